@@ -103,4 +103,7 @@ def descend(
     estimate = whitened.estimate(psi, value, root)
     # Rounding may put EXACT out of reach.
     arrived = trusted and stop.shift < max(accuracy.shift, ENOUGH.shift)
+    if arrived and root is not None and accuracy != LOSS_ONLY and not patient:
+        # Standard errors need more digits of the Hessian. Going on will refocus it.
+        arrived = np.einsum("ij,ij->j", root, root).max() * whitened.noise < 1e-4
     return Descent(whitened, psi, estimate, result.steps, exists, arrived)

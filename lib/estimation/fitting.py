@@ -109,7 +109,9 @@ def estimate_for(
         cost, features.columns, l2 / cost.total_weight, features.resolution
     )
     # Idle BLAS threads spin, and would compete with the threads that work on blocks.
-    threads = cores.borrowed() if cost.m * cost.design.width > 5000 else nullcontext()
+    # For a small problem BLAS starts none.
+    small = cost.m * cost.design.width**2 < 100_000
+    threads = nullcontext() if small else cores.borrowed()
     try:
         with threads, np.errstate(all="ignore"):
             estimate = find(problem)

@@ -9,6 +9,7 @@ from lib.arrays import Array
 from lib.errors import CollinearityError, ConvergenceError, DataError
 from lib.estimation.descent import ENOUGH, EXACT, LOSS_ONLY, Descent, descend
 from lib.estimation.problem import Estimate, Problem, recentred
+from lib.estimation.start import guess
 from lib.estimation.subsample import LOSS_ACCURACY, approach, is_large
 from lib.estimation.whitened import Whitened
 from lib.estimation.whitening import whiten
@@ -71,9 +72,18 @@ def search(
         return rough
     if options.method in GRADIENT_METHODS:
         # Only a Newton step can show that there is something to find, and how far away.
-        target = search(problem, Options(), require_overlap)
+        target = _by_newton(problem, Options(), require_overlap, rough)
         return _by_gradients(problem, options, target)
+    return _by_newton(problem, options, require_overlap, rough)
 
+
+def _by_newton(
+    problem: Problem,
+    options: Options,
+    require_overlap: RequireOverlap,
+    rough: Estimate | None,
+) -> Estimate:
+    """Get near by the quickest way that the method allows, and finish by Newton's."""
     budget, spent = options.max_iter or NEWTON_STEPS, 0
     fast = options.method == "auto" and is_large(problem)
     # On fewer rows one more Hessian is cheap, and buys every digit that R would print.
@@ -93,7 +103,9 @@ def search(
                 return replace(descent.estimate, steps=spent)
 
     whitened = Whitened(problem, whiten(problem))
-    descent = descend(whitened, whitened.psi(rough), accuracy, min(budget - spent, 60))
+    plain = rough or options.method == "newton"
+    start = whitened.psi(rough) if plain else guess(whitened)[0]
+    descent = descend(whitened, start, accuracy, min(budget - spent, 60))
     spent += descent.steps
     if not (problem.strength or descent.proves_existence):
         require_overlap(descent)

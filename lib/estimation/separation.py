@@ -41,7 +41,14 @@ def separating_columns(descent: Descent, shorten: bool = True) -> Columns | None
     problem = descent.whitened.problem
     if len(singles := _single_columns(problem)):
         return singles
-    suspects = _suspects(descent)
+    try:
+        suspects = _suspects(descent)
+    except ConvergenceError:
+        if problem.cost.weights is None:
+            raise
+        # Weights have no say in whether an estimate exists, but can hide the proof.
+        cost = LogisticCost(problem.cost.design, problem.cost.y)
+        suspects = _suspects(attempt(replace(problem, cost=cost)))
     return _fewest(problem, suspects) if shorten and suspects is not None else suspects
 
 

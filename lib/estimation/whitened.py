@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,22 +10,29 @@ from lib.arrays import EPSILON, Array, inverse_root
 from lib.estimation.problem import Estimate, Problem
 from lib.estimation.whitening import Basis, whiten_carefully
 from lib.objectives import Penalised, Reparametrised
-from lib.objectives.design import Block
+from lib.objectives.design import Block, Design
 from lib.solvers import Objective
 
 Answer = TypeVar("Answer")
+Root = Array | float
+"""A matrix F with FᵀHF = I. A number stands for that multiple of I, as in np.dot."""
 
 
-def _remembering(function: Callable[[Array], Answer]) -> Callable[[Array], Answer]:
-    latest: dict[bytes, Answer] = {}
+class _Remembering(Generic[Answer]):
+    """A function that keeps its last answer."""
 
-    def remembered(theta: Array) -> Answer:
-        if (key := theta.tobytes()) not in latest:
-            latest.clear()
-            latest[key] = function(theta)
-        return latest[key]
+    answer: Answer
 
-    return remembered
+    def __init__(self, function: Callable[[Array], Answer]) -> None:
+        self.function, self.question = function, b""
+
+    def knows(self, theta: Array) -> bool:
+        return theta.tobytes() == self.question
+
+    def __call__(self, theta: Array) -> Answer:
+        if not self.knows(theta):
+            self.answer, self.question = self.function(theta), theta.tobytes()
+        return self.answer
 
 
 class Whitened:
@@ -50,7 +57,9 @@ class Whitened:
             self.noise += 100 * EPSILON * basis.amplification**2
         else:
             design = basis.of(cost.design)
-            self.cost = cost.with_design(design.subset(slice(None)) if few else design)
+            if few:  # short rows are quicker to work with when stored by columns
+                design = Design(np.asfortranarray(design.X[:], float), intercept=False)
+            self.cost = cost.with_design(design)
             objective = self.cost
 
         self._P = None
@@ -59,8 +68,8 @@ class Whitened:
             self._P = np.kron(cost.coupling, root.T @ root)
             objective = Penalised(objective, self._P)
         # The last of each is kept, since the next stage of a fit asks for it again.
-        self._value_and_gradient = _remembering(objective.value_and_gradient)
-        self._hessian = _remembering(objective.hessian)
+        self._value_and_gradient = _Remembering(objective.value_and_gradient)
+        self._hessian = _Remembering(objective.hessian)
 
     def value_and_gradient(self, psi: Array) -> tuple[float, Array]:
         return self._value_and_gradient(psi)
@@ -69,13 +78,13 @@ class Whitened:
         return self._hessian(psi)
 
     def rough_gradient(self, psi: Array) -> Array:
-        """Return the gradient alone, which takes little more than half as long."""
-        gradient = self.cost.rough_gradient(self.for_cost(psi))
-        if self.to_cost is not None:
-            gradient = self.to_cost.T @ gradient
+        """Return the gradient to about 1e-7, unless the exact one is at hand."""
+        if self._value_and_gradient.knows(psi):
+            return self._value_and_gradient.answer[1]
+        gradient = self.from_cost(self.cost.rough_gradient(self.for_cost(psi)))
         return gradient if self._P is None else gradient + self._P @ psi
 
-    def trusts(self, root: Array) -> bool:
+    def trusts(self, root: Root) -> bool:
         """Whether the Hessian with this inverse root stands clear of rounding error."""
         # The squares of the root's entries add up to at least 1 / the least curvature.
         return bool(np.vdot(root, root) * self.noise < 1)
@@ -83,6 +92,10 @@ class Whitened:
     def for_cost(self, psi: Array) -> Array:
         """Return the parameters that ``self.cost`` takes at this point."""
         return psi if self.to_cost is None else self.to_cost @ psi
+
+    def from_cost(self, gradient: Array) -> Array:
+        """Return the gradient by ψ, given that by the parameters of ``self.cost``."""
+        return gradient if self.to_cost is None else gradient @ self.to_cost
 
     def largest_shift(self, psi: Array, d: Array, negligible: float) -> float:
         """Return the most that the step d moves the log-odds of a row that has weight.

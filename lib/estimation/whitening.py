@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.linalg.lapack import dtrtrs
+from scipy.linalg.lapack import dtrtri, dtrtrs
 
 from lib.arrays import EPSILON, Array, inverse_root
 from lib.errors import CollinearityError, listed, named
@@ -35,12 +35,18 @@ class Basis:
         """Whether T may as well be applied to θ, which is cheap, as to every row."""
         return self.centre is None and self.amplification < MILD
 
+    def _intercept_first(self, a: Array) -> Array:
+        """Order the rows as in QR, which makes T triangular."""
+        return a if self.centre is None else np.roll(a, 1, axis=0)
+
     def solve(self, theta: Array) -> Array:
         """Return the ψ with Tψ = θ."""
-        # T is triangular, once a centred basis has had its intercept moved to the top.
-        shift = int(self.centre is not None)
-        T, theta = (np.roll(a, shift, axis=0) if shift else a for a in (self.T, theta))
-        return dtrtrs(T, theta)[0]
+        return dtrtrs(self._intercept_first(self.T), self._intercept_first(theta))[0]
+
+    def inverse(self) -> Array:
+        """Return T⁻¹, whose columns have the lengths and angles of the features."""
+        inverse = dtrtri(self._intercept_first(self.T))[0]
+        return inverse if self.centre is None else np.roll(inverse, -1, axis=1)
 
     def to_theta(self, psi: Array) -> Array:
         """Return θ in the caller's units, for a vector ψ or each column of a matrix."""
@@ -67,10 +73,13 @@ def whiten(problem: Problem) -> Basis:
             "no one estimate is best. Use fewer columns, or add a penalty with l2=1.",
             problem.columns,
         )
+    weights = cost.weights
     H = cost.design.sum(
-        lambda block, rows: block.gram(cost.weighted(np.full(len(block.X), 0.25), rows))
+        lambda block, rows: block.gram(None if weights is None else weights[rows])
     )
-    H = H / cost.total_weight + np.diag(problem.strengths)
+    H /= 4 * cost.total_weight
+    if problem.strength:
+        H += np.diag(problem.strengths)
     lengths = np.sqrt(H.diagonal())
     if lengths.min() > 1e-100 and lengths.max() < 1e100:
         T = inverse_root(H)

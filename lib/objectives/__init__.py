@@ -1,6 +1,6 @@
 """Functions to minimise, each with its gradient and Hessian."""
 
-from lib.objectives.cost import LogisticCost, loss_and_slope
+from lib.objectives.cost import LogisticCost, loss_and_slope, total_loss_and_slope
 from lib.objectives.differences import central_differences
 from lib.objectives.firth import FirthCost
 from lib.objectives.softmax import SoftmaxCost, softmax, softmax_loss_and_slope
@@ -18,4 +18,5 @@ __all__ = [
     "loss_and_slope",
     "softmax",
     "softmax_loss_and_slope",
+    "total_loss_and_slope",
 ]

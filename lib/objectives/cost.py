@@ -20,6 +20,37 @@ def loss_and_slope(z: Array, y: Array) -> tuple[Array, Array]:
     return loss, sign * miss
 
 
+@np.errstate(over="ignore", invalid="ignore")  # the total shows if anything overflowed
+def total_loss_and_slope(
+    z: Array, y: Array, weights: Array | None = None
+) -> tuple[float, Array]:
+    """Return Σ weightᵢ·ℓᵢ and each weightᵢ·∂ℓᵢ/∂z, with few logarithms."""
+    sign = 1.0 - 2.0 * y
+    odds = np.exp(sign * z)  # against the label, so that ℓ = ln(1 + odds)
+    factors = 1 + odds
+    if weights is None:
+        total, count = log_of_product(factors), len(z)
+    else:
+        total, count = weights.dot(np.log(factors)), weights.sum()
+        sign *= weights
+    # Adding 1 blurs each loss by 1e-16, which matters only if they are all tiny.
+    if 1e-3 * count < total < np.inf:
+        odds /= factors
+        odds *= sign
+        return total, odds
+    loss, slope = loss_and_slope(z, y)
+    weights = np.ones(len(z)) if weights is None else weights
+    return weights.dot(loss), weights * slope
+
+
+def log_of_product(factors: Array) -> float:
+    """Return Σ ln factorᵢ, with one logarithm for each 32 factors if they are many."""
+    if (whole := len(factors) // 32 * 32) > 1000:
+        products = factors[:whole].reshape(32, -1).prod(axis=0)
+        factors = np.concatenate([products, factors[whole:]])
+    return np.log(factors).sum()
+
+
 class LogisticCost(MeanLoss):
     """J(θ), for θ = (w, b), rows of X as examples, and labels y that are 0 or 1.
 
@@ -35,19 +66,20 @@ class LogisticCost(MeanLoss):
         point = np.asarray(theta, dtype=float)
 
         def terms(block: Block, rows: slice) -> Array:
-            loss, residual = loss_and_slope(block.times(point), self.y[rows])
-            gradient = block.transposed_times(self.weighted(residual, rows))
-            return np.concatenate([gradient, [self.weighted(loss, rows).sum()]])
+            weights = None if self.weights is None else self.weights[rows]
+            loss, r = total_loss_and_slope(block.times(point), self.y[rows], weights)
+            return np.concatenate([block.transposed_times(r), [loss]])
 
         means = self.design.sum(terms) / self.total_weight
         return float(means[-1]), means[:-1]
 
     @np.errstate(over="ignore")  # 1/∞ is 0, which is right
     def rough_gradient(self, theta: Array) -> Array:
-        """Return ∇J from p − y as printed: quicker, but it loses a residual < 1e-16."""
+        """Return ∇J with p in single precision: quicker, and good to about 1e-7."""
 
         def terms(block: Block, rows: slice) -> Array:
-            residual = 1 / (1 + np.exp(block.times(-theta))) - self.y[rows]
+            p = 1 / (1 + np.exp(block.times(-theta), dtype=np.float32))
+            residual = (p - self.y[rows]).astype(float)
             return block.transposed_times(self.weighted(residual, rows))
 
         return self.design.sum(terms) / self.total_weight

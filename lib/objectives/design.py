@@ -43,6 +43,14 @@ class LazyTable:
         return self.compute(rows)
 
 
+def _rows_of(X: Any, rows: Rows) -> Any:
+    # take is quicker, but would first copy all of an X that is not stored by rows.
+    by_rows = isinstance(X, np.ndarray) and X.flags.c_contiguous
+    if by_rows and isinstance(rows, np.ndarray) and rows.dtype.kind == "i":
+        return np.take(X, rows, axis=0)
+    return X[rows]
+
+
 class Block(NamedTuple):
     """Some rows of X̂. Where a vector is asked for, a matrix of columns will do."""
 
@@ -51,9 +59,11 @@ class Block(NamedTuple):
 
     def times(self, theta: Array) -> Array:
         """Return X̂θ."""
-        if self.intercept:
-            return self.X @ theta[:-1] + theta[-1]
-        return self.X @ theta
+        if not self.intercept:
+            return self.X @ theta
+        z = self.X @ theta[:-1]
+        z += theta[-1]
+        return z
 
     def transposed_times(self, r: Array) -> Array:
         """Return X̂ᵀr."""
@@ -63,10 +73,17 @@ class Block(NamedTuple):
             return np.concatenate([product, r.sum(axis=0, keepdims=True)])
         return product
 
-    def gram(self, v: Array) -> Array:
-        """Return X̂ᵀ diag(v) X̂, for v ≥ 0."""
-        scaled = self.scaled(np.sqrt(v))
-        return np.dot(scaled.T, scaled)
+    def gram(self, v: Array | None = None) -> Array:
+        """Return X̂ᵀ diag(v) X̂, for v ≥ 0. None is the identity, and copies no rows."""
+        if v is not None:
+            return Block(self.scaled(np.sqrt(v)), intercept=False).gram()
+        product = np.dot(self.X.T, self.X)
+        if not self.intercept:
+            return product
+        bordered = np.empty((len(product) + 1,) * 2)
+        bordered[:-1, :-1] = product
+        bordered[-1] = bordered[:, -1] = self.transposed_times(np.ones(len(self.X)))
+        return bordered
 
     def scaled(self, factors: Array) -> Array:
         """Return diag(factors) X̂, as a new array."""
@@ -108,7 +125,7 @@ class Design:
 
     def block(self, rows: Rows) -> Block:
         """Return these rows, in double precision."""
-        return Block(np.asarray(self.X[rows], dtype=float), self.intercept)
+        return Block(np.asarray(_rows_of(self.X, rows), dtype=float), self.intercept)
 
     def subset(self, rows: Rows) -> "Design":
         """Return the design that has only these rows, held in memory."""

@@ -78,6 +78,19 @@ def test_an_overlap_that_has_almost_no_weight():
     assert_close(model, *precise_fit(x, labels, model.params, weights))
 
 
+@pytest.mark.parametrize("offset", [300.1, 700.1, 1000.1])
+@pytest.mark.parametrize("faint", [1, 0.03])
+def test_errors_where_an_offset_meets_a_faint_curvature(offset, faint):
+    # Either would leave the Hessian enough digits. Together they would not.
+    cells = [0, 0, 1, 1], [0, 1, 0, 1], [1, 1, faint, 1]
+    counts = [9000, 11_000, 1, 20_000]
+    group, labels, weights = (np.repeat(cell, counts) for cell in cells)
+    model = lib.fit(offset + group, labels, weights=weights)
+    # The variance of a log odds ratio is the sum of the reciprocals of the four counts.
+    variance = np.sum(1 / np.multiply(counts, cells[2]))
+    assert_allclose(model.stderr[0], np.sqrt(variance), rtol=2e-5)
+
+
 def test_known_values_near_separation():
     swapped = np.r_[np.zeros(99), 1, 0, np.ones(99)]
     assert_allclose(

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info
 
 import lib
-from lib.estimation import subsample
+from lib.estimation import pilot
 from tests.estimation.truth import assert_close, simulate
 
 M = 20_000
@@ -19,7 +19,7 @@ M = 20_000
 @pytest.fixture
 def sampled(monkeypatch):
     """Return a function that tells which rows the fast path samples first."""
-    drawn, choose = [], subsample._choose_rows
+    drawn, choose = [], pilot._choose_rows
 
     def recording(*arguments):
         drawn.append(choose(*arguments))
@@ -30,7 +30,7 @@ def sampled(monkeypatch):
         lib.fit(X, y)
         return np.isin(np.arange(len(y)), drawn[0][0])
 
-    monkeypatch.setattr(subsample, "_choose_rows", recording)
+    monkeypatch.setattr(pilot, "_choose_rows", recording)
     return rows
 
 
@@ -88,6 +88,69 @@ def test_matches_plain_newton(kind, seed, sampled):
     assert_close(lib.fit(X, y, weights=weights), plain.params, plain.stderr, 2e-5)
     quick = lib.fit(X, y, weights=weights, covariance=False)
     assert abs(plain.log_likelihood - quick.log_likelihood) < 1e-9 * plain.observations
+
+
+def wide(kind, seed):
+    """Too few rows for each column for the subsample to be fitted."""
+    X, y = simulate(seed, 5000, 100)
+    rng, options = np.random.default_rng(seed), {}
+    match kind:
+        case "raw units":
+            X = (X + 5) * 10 ** rng.uniform(-3, 3, 100)
+        case "a far offset":
+            X += 1e7
+        case "two columns alike":
+            X[:, 1] = X[:, 0] + X[:, 1] / 3
+        case "a common factor":
+            X += 2 * rng.normal(size=(5000, 1))
+        case "no intercept":
+            options = {"intercept": False}
+        case "heavy tails, a strong signal and a penalty":
+            X /= np.sqrt(rng.chisquare(3, (5000, 1)) / 3)
+            y, options = rng.logistic(size=5000) < X.sum(axis=1) / 2, {"l2": 3}
+        case "uneven weights and a penalty":
+            options = {"weights": np.exp(1.5 * rng.normal(size=5000)), "l2": 10}
+    return X, y, options
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "ordinary",
+        "raw units",
+        "a far offset",
+        "two columns alike",
+        "a common factor",
+        "no intercept",
+        "heavy tails, a strong signal and a penalty",
+        "uneven weights and a penalty",
+    ],
+)
+def test_wide_data_match_plain_newton(kind, seed):
+    X, y, options = wide(kind, seed)
+    plain = lib.fit(X, y, method="newton", **options)
+    assert_close(lib.fit(X, y, **options), plain.params, plain.stderr, 2e-5)
+
+    def cost(model):
+        return model.l2 * model.coef @ model.coef / 2 - model.log_likelihood
+
+    quick = lib.fit(X, y, covariance=False, **options)
+    assert abs(cost(quick) - cost(plain)) < 1e-9 * plain.observations
+
+
+@pytest.mark.parametrize("kind", ["ordinary", "raw units", "a far offset"])
+def test_chance_correlations_are_ignored(kind, monkeypatch):
+    X, y, _ = wide(kind, 0)
+    steps = lib.fit(X, y, covariance=False).steps
+    monkeypatch.setattr(pilot, "_without_chance_correlations", lambda _: 1.0)
+    assert steps < lib.fit(X, y, covariance=False).steps
+
+
+def test_real_correlations_are_not():
+    X, y, _ = wide("a common factor", 0)
+    X[:, 1::2] += 100 * X[:, ::2]
+    assert lib.fit(X, y, covariance=False).steps <= 12
 
 
 @pytest.mark.parametrize("covariance", [True, False])

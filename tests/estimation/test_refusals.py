@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import linprog
+from scipy.special import expit
 
 import lib
 from lib.estimation.exact import ExactRows, separating_direction
@@ -132,3 +133,13 @@ def test_small_tables_against_a_linear_program(seed):
     except ValueError as error:
         outcome = error
     assert type(outcome) is expected
+
+
+def test_uneven_weights_do_not_hide_an_estimate_from_many_columns():
+    X, y = simulate(0, 700, 70)
+    hardest = np.argsort(lib.fit(X, y).log_odds(X) * (2 * y - 1))[:300]
+    weights = np.where(np.isin(np.arange(700), hardest), 1e-12, 1.0)
+    model = lib.fit(X, y, weights=weights)
+    z = model.log_odds(X)
+    terms = np.c_[X, np.ones(700)].T * weights * np.where(y, -expit(-z), expit(z))
+    assert (abs(terms.sum(axis=1)) < 1e-6 * abs(terms).sum(axis=1)).all()

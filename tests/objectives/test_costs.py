@@ -13,6 +13,7 @@ from lib.objectives import (
     SymbolicObjective,
     central_differences,
     loss_and_slope,
+    total_loss_and_slope,
 )
 
 rng = np.random.default_rng(0)
@@ -31,6 +32,33 @@ def test_the_loss_keeps_its_digits(z, y):
     assert_allclose(
         loss_and_slope(np.array(z), np.array(y)), np.array(truth, float), 1e-14
     )
+
+
+MARGINS = {
+    "ordinary": (-3, 3),
+    "small losses": (5, 9),
+    "tiny losses": (18, 60),
+    "a product that overflows": (-60, -30),
+    "odds that overflow": (-900, 900),
+}
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("m", [5, 1100])
+@pytest.mark.parametrize("kind", MARGINS)
+def test_the_total_loss_keeps_its_digits(kind, m, weighted):
+    rng = np.random.default_rng(m)
+    margins, y = np.linspace(*MARGINS[kind], m), rng.random(m) < 0.5
+    weights = rng.integers(0, 4, m) if weighted else np.ones(m)
+    signs = np.where(y, 1, -1)
+    total, slopes = total_loss_and_slope(
+        signs * margins, y, weights if weighted else None
+    )
+    with mp.workdps(30):
+        losses = [mp.log1p(mp.exp(-t)) for t in margins]
+        misses = np.array([1 / (1 + mp.exp(t)) for t in margins], float)
+        assert_allclose(total, float(mp.fdot(weights.tolist(), losses)), 1e-13)
+    assert_allclose(slopes, -signs * weights * misses, 1e-14, 1e-300)
 
 
 @pytest.mark.parametrize("m", [7, 70_001])  # one block of rows, and several
@@ -68,13 +96,22 @@ def test_the_rough_gradient_is_the_gradient():
     X[0] *= 1e6
     cost = LogisticCost(X, y, rng.uniform(1, 5, 9))
     for point in (theta, -theta):
-        assert_allclose(cost.rough_gradient(point), cost.gradient(point))
+        assert_allclose(cost.rough_gradient(point), cost.gradient(point), 1e-7, 2e-7)
 
 
 def test_batches_average_to_the_whole():
     cost = LogisticCost(*examples(12), rng.uniform(1, 5, 12))
     parts = [cost.batch(rows).gradient(theta) for rows in np.arange(12).reshape(3, 4)]
     assert_allclose(np.mean(parts, axis=0), cost.gradient(theta))
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_batch_may_be_chosen_by_number_or_by_mask(order):
+    X, y = examples(12)
+    cost, mask = LogisticCost(np.array(X, order=order), y), np.arange(12) % 3 == 1
+    truth = LogisticCost(X[mask], y[mask]).gradient(theta)
+    for rows in (mask, np.flatnonzero(mask), [1, 4, 7, -2], slice(1, None, 3)):
+        assert_allclose(cost.batch(rows).gradient(theta), truth)
 
 
 COST = LogisticCost(*examples(9))

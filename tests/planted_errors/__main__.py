@@ -42,6 +42,7 @@ MODULES = {
         f"lib/solvers/{name}.py": ["tests/solvers"]
         for name in ("gradient", "secant", "second_order", "steps", "stopping", "wolfe")
     },
+    "lib/estimation/start.py": ["tests/estimation/test_start.py"],
     "lib/estimation/model.py": ["tests/estimation/test_reference_fits.py", *COSTS],
     **{
         f"lib/estimation/inference/{name}.py": INFERENCE

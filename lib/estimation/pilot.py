@@ -1,0 +1,150 @@
+"""A rough fit to a few rows, which guides the fit to all and then vouches for it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lib.arrays import Array, inverse_root
+from lib.errors import CollinearityError
+from lib.estimation.descent import SAFE_SHIFT
+from lib.estimation.problem import Problem
+from lib.estimation.start import guess, null_root
+from lib.estimation.whitened import Root, Whitened
+from lib.estimation.whitening import whiten
+from lib.objectives.design import Block
+from lib.solvers import Backtracking, DownhillNewton, SmallDecrement, minimise
+
+FEWEST_ROWS, ROWS_TO_FIT = 10, 25
+"""How many rows for each parameter give a useful Hessian, and a useful estimate."""
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A subsample in the coordinates that whiten it, and its Hessian at one point."""
+
+    sample: Whitened
+    inflation: Array
+    """How many rows of the data each row of the subsample stands for."""
+    psi: Array
+    root: Root
+    """An inverse root of the subsample's Hessian at ψ."""
+    fitted: bool
+    """Whether ψ is near the subsample's estimate. If not, it ignores the features."""
+
+    def start(self, whitened: Whitened) -> tuple[Array, Root]:
+        """Return a ψ from which to fit all the rows, and a preconditioner's root."""
+        if self.fitted:
+            _, gradient = self.sample.value_and_gradient(self.psi)
+            return self.psi + self._newton_step(gradient), self.root
+        if whitened.cost.equations > 1:
+            return self.psi, self.root
+        if 2 * self.sample.cost.m > whitened.cost.m:
+            return guess(whitened)
+        return guess(whitened, _without_chance_correlations(self.sample))
+
+    def vouches(self, psi: Array, gradient: Array, accuracy: float) -> bool:
+        """Whether the subsample's Hessian shows that the full fit is finished.
+
+        At a minimiser the residuals balance: X̂ᵀ(p − y) = 0. Here they nearly do. If
+        what is left can be cancelled by changing the subsample's residuals alone, each
+        by less than half, then balancing residuals of the right signs exist, and so
+        does an estimate.
+        """
+        cost, d = self.sample.cost, self._newton_step(gradient)
+        step, before, after = (self.sample.for_cost(v) for v in (d, self.psi, psi))
+
+        def terms(block: Block, rows: slice) -> Array:
+            shifts, inflation = cost.shifts(block, step), self.inflation[rows]
+            then, now = cost.curvatures(block, before), cost.curvatures(block, after)
+            # A curvature p(1 − p) is a lower bound on the size of the residual.
+            fall = then / now
+            if (
+                cost.equations > 1
+            ):  # no class's probability has fallen by more than this
+                fall = np.exp(cost.shifts(block, after - before))
+            change = (inflation * fall * shifts).max(where=then > 0, initial=0)
+            squares = cost.weighted(shifts**2, rows) / cost.total_weight
+            worst = (inflation * then * squares).max()
+            return np.array([[change, worst, then @ squares, now @ squares]])
+
+        changes, worst, then, now = cost.design.per_row(terms).T
+        exists = changes.max() <= SAFE_SHIFT or self.sample.problem.strength
+        # More is left to gain if the curvature along d has fallen since. And an outlier
+        # in the subsample stands for many rows that are not there, which makes the way
+        # left seem shorter than it is, so allow for the worst one.
+        gain = -(gradient @ d) * max(1, then.sum() / now.sum()) + worst.max()
+        return bool(exists and gain / 2 < accuracy)
+
+    def _newton_step(self, gradient: Array) -> Array:
+        return np.dot(self.root, np.dot(-gradient, self.root))
+
+
+def run_pilot(problem: Problem) -> Pilot | None:
+    """Fit a subsample roughly. Return None if it is too poor a guide to be of use."""
+    m, count = problem.cost.m, len(problem.start)
+    # At this size the pilot costs about one full pass. The best size is a flat optimum.
+    size = int(max(FEWEST_ROWS * count, 3 * m ** (2 / 3)))
+    rows, inflation = _choose_rows(problem.cost.y, size)
+    cost = problem.cost.batch(rows)
+    if inflation[0] != inflation[-1]:  # a rare class has more than its share of rows
+        cost.weights = cost.weighted(inflation, slice(None))
+        cost.total_weight = problem.cost.total_weight
+    if not cost.totals.all():
+        return None  # it missed a class
+    try:
+        part = replace(problem, cost=cost)
+        sample = Whitened(part, whiten(part))
+    except CollinearityError:
+        return None
+    if fitted := cost.m >= ROWS_TO_FIT * count:
+        # Chance alone leaves its minimum this far from ours, so go no nearer.
+        rules = DownhillNewton(), Backtracking(), SmallDecrement(count / cost.m / 2)
+        psi = minimise(sample, guess(sample)[0], *rules, max_iter=8).theta
+    else:
+        psi = sample.psi()
+    known = cost.equations == 1 and not fitted
+    root = null_root(sample) if known else inverse_root(sample.hessian(psi))
+    if root is None or not sample.trusts(root):
+        return None
+    return Pilot(sample, inflation, psi, root, fitted)
+
+
+def _choose_rows(y: NDArray[np.generic], size: int) -> tuple[NDArray[np.intp], Array]:
+    """Draw about ``size`` rows, with enough of a rare class, and their inflation."""
+    m, rng = len(y), np.random.default_rng(0)
+    if size >= m:
+        return np.arange(m), np.ones(m)
+
+    def spread(count: int, among: int) -> NDArray[np.intp]:
+        """One row from each of ``count`` equal stretches, so order does no harm."""
+        edges = np.arange(count + 1) * among // count
+        lengths = edges[1:] - edges[:-1]
+        return edges[:-1] + (rng.random(count) * lengths).astype(np.intp)
+
+    rows = spread(size, m)
+    inflation = np.full(size, m / size)
+    if y.dtype == bool and not 0.15 < (share := np.count_nonzero(y) / m) < 0.85:
+        rare = np.flatnonzero(y == (share < 0.5))
+        some = rare[spread(min(len(rare), size // 3), len(rare))]
+        common = rows[y[rows] != (share < 0.5)]
+        rows = np.concatenate([common, some])
+        counts = [len(common), len(some)]
+        inflation = np.repeat(np.divide([m - len(rare), len(rare)], counts), counts)
+    return rows, inflation
+
+
+def _without_chance_correlations(sample: Whitened) -> Root:
+    """Return axes that only standardise, if the features look uncorrelated, or else 1.
+
+    Whitening by correlations that most rows do not share makes the bowl less round.
+    """
+    design, T = sample.problem.cost.design, sample.basis.T
+    axes, n = sample.basis.inverse(), design.X.shape[1]
+    if design.intercept:  # centre the features
+        ones = axes[:, n]
+        axes[:, :n] -= np.outer(ones, ones @ axes[:, :n] / (ones @ ones))
+    squares = np.einsum("ij,ij->j", axes, axes)
+    # The mean variance inflation factor. Chance alone raises it by n/(m − n).
+    factor = np.einsum("i,ij,ij", squares[:n], T[:n], T[:n]) / n
+    return axes / np.sqrt(squares) if factor < 1 + 1.25 * n / (design.m - n) else 1.0

@@ -1,0 +1,58 @@
+"""The first guess is the linear discriminant, unless that is worse than nothing."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from lib.estimation.problem import Problem
+from lib.estimation.start import guess, null_root
+from lib.estimation.whitened import Whitened
+from lib.estimation.whitening import whiten
+from lib.objectives import LogisticCost
+
+
+def posed(X, y, weights=None):
+    problem = Problem(LogisticCost(X, y, weights), range(X.shape[1]))
+    return Whitened(problem, whiten(problem))
+
+
+def clouds(m, share):
+    rng = np.random.default_rng(m)
+    y = np.arange(m) < share * m
+    return rng.normal(size=(m, 3)) @ rng.normal(size=(3, 3)) + 0.4 * y[:, None], y
+
+
+@pytest.mark.parametrize("offset", [2, 1e5])
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.8])
+@pytest.mark.parametrize("m", [400, 20_000])
+def test_the_guess_is_the_discriminant(m, share, offset):
+    X, y = clouds(m, share)
+    counts = 1 + np.arange(m) % 3
+    whitened = posed(X + offset, y, counts)
+    theta = whitened.estimate(guess(whitened)[0], 0.0).theta
+    theirs = LinearDiscriminantAnalysis(solver="lsqr")
+    theirs.fit(X.repeat(counts, axis=0), y.repeat(counts))
+    assert_allclose(theta[:3], theirs.coef_[0], rtol=1e-6)
+    assert_allclose(
+        (X + offset) @ theta[:3] + theta[3], theirs.decision_function(X), 0, 1e-5
+    )
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5])
+def test_the_roots_whiten_the_hessian(share):
+    whitened = posed(*clouds(20_000, share))
+    at_null = null_root(whitened) ** 2 * whitened.hessian(whitened.psi())
+    assert_allclose(at_null, np.eye(4), atol=1e-9)
+    # At the guess that holds only across the discriminant, where the clouds are alike.
+    psi, root = guess(whitened)
+    curvatures = np.linalg.eigvalsh(root**2 * whitened.hessian(psi))
+    assert np.count_nonzero(abs(curvatures - 1) < 0.03) >= 2
+
+
+def test_a_poor_discriminant_is_dropped():
+    # Half of a rare class lies far out, so the discriminant condemns the other half.
+    x, y = np.linspace(-1, 1, 1000), np.arange(1000) % 100 == 0
+    x[:500:100] = 100
+    whitened = posed(x[:, None], y)
+    assert_allclose(guess(whitened)[0], whitened.psi())
