@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -12,6 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import lib
 from lib.sklearn import LogitClassifier
 from lib.teaching import data
+from tests.scikit import penalty, scikit
 
 birds = data.penguins()
 X = birds[["bill_length_mm", "bill_depth_mm", "body_mass_g"]]
@@ -34,9 +34,7 @@ def test_a_grid_search_over_a_pipeline_matches_logistic_regression(target):
         )
 
     ours = search(LogitClassifier(covariance=True), "l2", strengths)
-    theirs = search(
-        LogisticRegression(solver="newton-cholesky", tol=1e-12), "C", 1 / strengths
-    )
+    theirs = search(scikit(1), *penalty(strengths))
     scores = [s.cv_results_["mean_test_score"] for s in (ours, theirs)]
     assert_allclose(*scores, rtol=1e-7)
     for name in ("coef_", "intercept_"):

@@ -6,11 +6,11 @@ from time import perf_counter
 import numpy as np
 import statsmodels.api as sm
 from glum import GeneralizedLinearRegressor
-from sklearn.linear_model import LogisticRegression
 
 import lib
 from tests.benchmarks.timing import header, ms, row, seconds
 from tests.benchmarks.workloads import WORKLOADS, make
+from tests.scikit import scikit
 
 ACCURACY = 1e-9
 TOLERANCES = 10.0 ** -np.arange(0, 12.5, 0.5)
@@ -19,8 +19,7 @@ PATIENCE = 6.0
 
 
 def scikit_learn(solver, X, y, tolerance):
-    model = LogisticRegression(C=np.inf, solver=solver, tol=tolerance, max_iter=1000)
-    model.fit(X, y)
+    model = scikit(0, solver, tolerance, max_iter=1000).fit(X, y)
     return np.r_[model.coef_[0], model.intercept_]
 
 

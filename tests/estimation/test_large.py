@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info
 
 import lib
 from lib.estimation import pilot
 from tests.estimation.truth import assert_close, simulate
+from tests.scikit import scikit
 
 M = 20_000
 
@@ -205,9 +205,7 @@ def test_too_wide_for_a_hessian(intercept):
     X, y = simulate(0, 40, 5200)
     X += 0.5
     model = lib.fit(X, y, l2=30, method="lbfgs", covariance=False, intercept=intercept)
-    theirs = LogisticRegression(
-        C=1 / 30, solver="newton-cg", tol=1e-10, fit_intercept=intercept
-    )
+    theirs = scikit(30, "newton-cg", 1e-10, fit_intercept=intercept)
     assert_allclose(model.coef, theirs.fit(X, y).coef_[0], atol=1e-7)
     assert_allclose(model.log_odds(X), theirs.decision_function(X), atol=1e-4)
 

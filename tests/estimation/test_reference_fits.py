@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
 
 import lib
 from lib.estimation.search import GRADIENT_METHODS, METHODS
 from tests.estimation.truth import reference, simulate
+from tests.scikit import scikit
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -46,9 +46,7 @@ def test_l2_is_the_penalty_of_scikit_learn(kind, intercept, method):
     if kind == "collinear":
         X = np.column_stack([X, 2 * X[:, 0], np.ones(30)])
     weights = np.linspace(0.5, 2, 30)
-    theirs = LogisticRegression(
-        C=1 / 0.7, fit_intercept=intercept, solver="newton-cholesky", tol=1e-12
-    ).fit(X, y, weights)
+    theirs = scikit(0.7, fit_intercept=intercept).fit(X, y, weights)
     model = lib.fit(X, y, weights=weights, l2=0.7, intercept=intercept, method=method)
     assert_allclose(model.coef, theirs.coef_[0], atol=1e-5)
     assert_allclose(model.intercept, theirs.intercept_, atol=1e-5)

@@ -5,7 +5,6 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special
-from sklearn.linear_model import LogisticRegression
 
 import lib
 from lib.estimation.search import GRADIENT_METHODS, METHODS
@@ -17,6 +16,7 @@ from lib.objectives import (
 )
 from lib.teaching import data
 from tests.estimation.truth import assert_close, reference, simulate
+from tests.scikit import scikit
 
 X, y, answers = reference("anes96_multinomial")
 
@@ -87,9 +87,7 @@ def test_a_penalty_fits_the_separated_penguins_as_scikit_learn_does(
 ):
     birds = data.penguins()
     sizes, weights = birds[["bill_length_mm", "bill_depth_mm"]], 1 + birds.index % 3
-    theirs = LogisticRegression(
-        C=0.5, solver="newton-cholesky", tol=1e-12, fit_intercept=intercept
-    )
+    theirs = scikit(2, fit_intercept=intercept)
     theirs.fit(sizes, birds.species, weights)
     model = lib.fit_softmax(
         sizes,

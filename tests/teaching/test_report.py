@@ -14,11 +14,11 @@ from matplotlib import font_manager
 from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import lib
 from lib.teaching import report
+from tests.scikit import scikit
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_influence_agrees_with_statsmodels(frame):
 
 def test_held_out_probabilities_agree_with_scikit_learn(frame):
     held = analyse("y ~ x", frame)[2]
-    peer = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    peer = scikit(0)
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     truth = cross_val_predict(
         peer, frame[["x"]], frame.y, cv=folds, method="predict_proba"
