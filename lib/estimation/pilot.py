@@ -46,10 +46,13 @@ class Pilot:
     def vouches(self, psi: Array, gradient: Array, accuracy: float) -> bool:
         """Whether the subsample's Hessian shows that the full fit is finished.
 
-        At a minimiser the residuals balance: X̂ᵀ(p − y) = 0. Here they nearly do. If
-        what is left can be cancelled by changing the subsample's residuals alone, each
-        by less than half, then balancing residuals of the right signs exist, and so
-        does an estimate.
+        That an estimate exists is proved, as in chapter 10. At a minimiser the
+        residuals balance: X̂ᵀ(p − y) = 0. Here they nearly do, and the subsample alone
+        can cancel what is left, if each of its residuals changes by inflation × its
+        curvature at the pilot's ψ × its shift under the Newton step. If that is under
+        half of the residual, none changes sign, and so no direction separates.
+
+        How much is left to gain is only estimated.
         """
         cost, d = self.sample.cost, self._newton_step(gradient)
         step, before, after = (self.sample.for_cost(v) for v in (d, self.psi, psi))
@@ -59,9 +62,7 @@ class Pilot:
             then, now = cost.curvatures(block, before), cost.curvatures(block, after)
             # A curvature p(1 − p) is a lower bound on the size of the residual.
             fall = then / now
-            if (
-                cost.equations > 1
-            ):  # no class's probability has fallen by more than this
+            if cost.equations > 1:  # no probability has fallen by more than this
                 fall = np.exp(cost.shifts(block, after - before))
             change = (inflation * fall * shifts).max(where=then > 0, initial=0)
             squares = cost.weighted(shifts**2, rows) / cost.total_weight
@@ -86,7 +87,7 @@ def run_pilot(problem: Problem) -> Pilot | None:
     # At this size the pilot costs about one full pass. The best size is a flat optimum.
     size = int(max(FEWEST_ROWS * count, 3 * m ** (2 / 3)))
     rows, inflation = _choose_rows(problem.cost.y, size)
-    cost = problem.cost.batch(rows)
+    cost = problem.cost.batch(rows)  # it counts every row as m/size of them
     if inflation[0] != inflation[-1]:  # a rare class has more than its share of rows
         cost.weights = cost.weighted(inflation, slice(None))
         cost.total_weight = problem.cost.total_weight

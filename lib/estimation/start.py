@@ -11,13 +11,14 @@ from lib.estimation.whitened import Root, Whitened
 from lib.logistic import softplus_and_sigmoid
 
 MOST_EXPLAINED = 0.9
-"""As δ² nears 1 the guess goes to infinity, so it is not believed beyond this."""
+"""As δ² nears 1 the guess goes to infinity, so δ² is capped at this."""
 
 
 def null_root(whitened: Whitened) -> float:
     """Return 1/√(4p(1 − p)), an inverse root of the Hessian of two classes at w = 0.
 
     There every row has the same curvature, and whitening has made H = I for p = ½.
+    A penalty leaves H somewhat larger than this supposes.
     """
     return np.cosh(whitened.problem.start[-1] / 2)
 
@@ -39,7 +40,7 @@ def guess(whitened: Whitened, axes: Root = 1.0) -> tuple[Array, Root]:
     if b:  # unequal classes also move the intercept, and null/b is its direction
         psi += (stretch - 1) * np.sinh(b) / b * null
     if whitened.value_and_gradient(psi)[0] < value:
-        return psi, root * np.sqrt(stretch)
+        return psi, root * np.sqrt(stretch)  # the mean curvature has fallen as much
     return null, root
 
 

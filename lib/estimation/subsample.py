@@ -36,7 +36,7 @@ class Approach:
     steps: int
     converged: bool
     sufficient: bool
-    """Whether an estimate surely exists, and this is within LOSS_ACCURACY of it."""
+    """Whether an estimate surely exists, and this is judged within LOSS_ACCURACY."""
 
 
 def approach(problem: Problem, gain: float, max_iter: int) -> Approach:

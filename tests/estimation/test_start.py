@@ -50,9 +50,18 @@ def test_the_roots_whiten_the_hessian(share):
     assert np.count_nonzero(abs(curvatures - 1) < 0.03) >= 2
 
 
-def test_a_poor_discriminant_is_dropped():
-    # Half of a rare class lies far out, so the discriminant condemns the other half.
-    x, y = np.linspace(-1, 1, 1000), np.arange(1000) % 100 == 0
-    x[:500:100] = 100
-    whitened = posed(x[:, None], y)
-    assert_allclose(guess(whitened)[0], whitened.psi())
+def test_the_discriminant_is_kept_exactly_when_it_lowers_the_cost():
+    # Half of a rare class lies further and further out, which condemns the other half.
+    x, y, kept = np.linspace(-1, 1, 1000)[:, None], np.arange(1000) % 100 == 0, []
+    for distance in np.arange(1, 12, 0.25):
+        x[:500:100] = distance
+        whitened, theirs = (
+            posed(x, y),
+            LinearDiscriminantAnalysis(solver="lsqr").fit(x, y),
+        )
+        cost, null = whitened.problem.cost, whitened.problem.start
+        line = np.r_[theirs.coef_[0], theirs.intercept_]
+        kept.append(cost.value(line) < cost.value(null))
+        theta = whitened.estimate(guess(whitened)[0], 0.0).theta
+        assert_allclose(theta, line if kept[-1] else null, atol=1e-6)
+    assert set(kept) == {True, False}
