@@ -76,7 +76,11 @@ class Block(NamedTuple):
     def gram(self, v: Array | None = None) -> Array:
         """Return X̂ᵀ diag(v) X̂, for v ≥ 0. None is the identity, and copies no rows."""
         if v is not None:
-            return Block(self.scaled(np.sqrt(v)), intercept=False).gram()
+            if self.X.size < BLOCK_ENTRIES // 2 or len(v) < 2048:
+                return Block(self.scaled(np.sqrt(v)), intercept=False).gram()
+            half = len(v) // 2  # go by halves, to keep the scaled copy small
+            upper, lower = (Block(X, self.intercept) for X in np.split(self.X, [half]))
+            return upper.gram(v[:half]) + lower.gram(v[half:])
         product = np.dot(self.X.T, self.X)
         if not self.intercept:
             return product
@@ -149,6 +153,8 @@ class Design:
         def work(slices: Sequence[slice]) -> Answer:
             return reduce(combine, (term(self.block(rows), rows) for rows in slices))
 
+        if self.m * (self.width + 10) < 900_000:  # too little to repay a thread
+            return work(self.slices)
         return reduce(combine, share_out(work, self.slices))
 
     def sum(self, term: Callable[[Block, slice], Array]) -> Array:

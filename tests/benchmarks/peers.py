@@ -9,7 +9,7 @@ from glum import GeneralizedLinearRegressor
 
 import lib
 from tests.benchmarks.timing import header, ms, row, seconds
-from tests.benchmarks.workloads import WORKLOADS, make
+from tests.benchmarks.workloads import LEAST_FAVOURABLE, WORKLOADS, make
 from tests.scikit import scikit
 
 ACCURACY = 1e-9
@@ -84,11 +84,16 @@ def compare(kind, m, n, seed):
     return min(peers) / ours
 
 
-def run(seed):
+def table(workloads, seed):
     header(
         "Workload",
         *("lbfgs", "newton-cholesky", "glum", "statsmodels"),
         *("`lib`", "Lead", "`lib` with errors", "Lead on statsmodels"),
     )
-    leads = [compare(*workload, seed) for workload in WORKLOADS]
+    return [compare(*workload, seed) for workload in workloads]
+
+
+def run(seed):
+    leads = table(WORKLOADS, seed)
     print(f"\nGeometric mean of the lead: {np.exp(np.mean(np.log(leads))):.1f}")
+    table(LEAST_FAVOURABLE, seed)

@@ -18,10 +18,12 @@ WORKLOADS = [
     ("independent", 20_000, 400),
     ("correlated", 20_000, 400),
 ]
+LEAST_FAVOURABLE = [("independent", 10_000, 25), ("weak signal", 10_000, 10)]
+"""Found by searching for the data on which the lead is least."""
 
 
 def make(kind, m, n, seed=0):
-    """Return features and 0/1 labels. The log-odds have standard deviation 1.5."""
+    """Return features and 0/1 labels. The log-odds have a deviation of 1.5 or 0.3."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(m, n))
     if kind == "correlated":  # neighbouring columns have correlation 0.9
@@ -33,7 +35,8 @@ def make(kind, m, n, seed=0):
             level = rng.choice(11, m, p=shares / shares.sum())
             X[:, first : first + 10] = level[:, None] == np.arange(1, 11)
     z = X @ rng.normal(size=n)
-    z = 1.5 * (z - z.mean()) / z.std() - (6.5 if kind == "rare events" else 0.3)
+    spread = 0.3 if kind == "weak signal" else 1.5
+    z = spread * (z - z.mean()) / z.std() - (6.5 if kind == "rare events" else 0.3)
     if kind == "raw units":  # scales from 0.01 to 10,000, and means up to 5 of them
         X = (X + rng.uniform(0, 5, n)) * 10 ** rng.uniform(-2, 4, n)
     return X, (rng.random(m) < expit(z)).astype(float)
