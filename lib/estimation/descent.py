@@ -57,7 +57,7 @@ class _Settled:
         return hopeless or self.shift < self.accuracy.shift
 
 
-class _FullUnlessWorse:
+class FullUnlessWorse:
     """Backtrack only if the full step visibly raises the cost.
 
     A far outlier can steer the fit while adding less to the cost than rounding does.
@@ -93,7 +93,7 @@ def descend(
 ) -> Descent:
     """Take damped Newton steps. If ``patient``, go on even where the cost is flat."""
     stop = _Settled(whitened, accuracy, patient)
-    step = _FullUnlessWorse() if patient else Backtracking()
+    step = FullUnlessWorse() if patient else Backtracking()
     result = minimise(whitened, start, DownhillNewton(), step, stop, max_iter)
     psi, root = result.theta, inverse_root(whitened.hessian(result.theta))
     trusted = root is not None and whitened.trusts(root)

@@ -66,6 +66,24 @@ def test_the_estimate_is_a_minimum_in_any_units(m, separated):
     assert_allclose(rescaled.coef * [1e-9, 1], model.coef, rtol=1e-5)
 
 
+@pytest.mark.parametrize("method", ["auto", "newton"])
+@pytest.mark.parametrize("far", [12, 150, 1e5, 1e9])
+@pytest.mark.parametrize("slope", [0.4, 1.6, 1000])  # the last separates the classes
+@pytest.mark.parametrize("m", [80, 12_000])
+def test_of_two_minima_the_lower_is_found(m, slope, far, method):
+    # A far row gains by being fitted near ½, at a slope that the others dislike.
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(size=m), far]
+    y = rng.logistic(size=m + 1) < slope * x * np.sqrt(80 / m)
+    model = lib.fit(x, y, firth=True, method=method)
+    with np.errstate(over="ignore"):
+        lowest = min(
+            optimize.minimize(penalised_loss, [w, 0], (x, y), "Nelder-Mead").fun
+            for w in (2 / far, 0.3, 30)
+        )
+        assert penalised_loss(model.params, x, y) < lowest + 1e-6
+
+
 def test_profile_intervals_use_the_penalised_likelihood():
     x, y = np.arange(10.0) - 3, np.repeat([0, 1], 5)
     model = lib.fit(x, y, firth=True)
