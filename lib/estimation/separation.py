@@ -41,14 +41,14 @@ def separating_columns(descent: Descent, shorten: bool = True) -> Columns | None
     problem = descent.whitened.problem
     if len(singles := _single_columns(problem)):
         return singles
-    try:
-        suspects = _suspects(descent)
-    except ConvergenceError:
-        if problem.cost.weights is None:
-            raise
+    if (
+        problem.cost.weights is not None
+        and problem.cost.design.width > MOST_EXACT_COLUMNS
+    ):
         # Weights have no say in whether an estimate exists, but can hide the proof.
         cost = LogisticCost(problem.cost.design, problem.cost.y)
-        suspects = _suspects(attempt(replace(problem, cost=cost)))
+        descent = attempt(replace(problem, cost=cost))
+    suspects = _suspects(descent)
     return _fewest(problem, suspects) if shorten and suspects is not None else suspects
 
 
@@ -114,13 +114,30 @@ def _suspects(descent: Descent) -> Columns | None:
             return columns
     columns = _ranked(problem, theta)
     verdict = _separate_exactly(problem, columns)
-    if verdict is None:
+    if verdict is None and not _overlap_when_shrunk(problem, margins):
         raise ConvergenceError(
             "The classes are separated or all but separated, and with more than "
             f"{MOST_EXACT_COLUMNS} columns involved it takes too long to tell which. "
             "Use fewer columns, or add a penalty with l2=1."
         )
     return columns if verdict else None
+
+
+def _overlap_when_shrunk(problem: Problem, margins: Array) -> bool:
+    """Look for the proof again, with the rows that left the fit drawn back into it.
+
+    Scaling a row of X̂ keeps the sign of its margin, and a power of 2 does it exactly.
+    """
+    design = problem.cost.design
+    factors = np.ldexp(1.0, -np.frexp(np.maximum(np.abs(margins), 1))[1])
+    table = LazyTable(
+        (design.m, design.width), lambda rows: design.block(rows).scaled(factors[rows])
+    )
+    cost = LogisticCost(Design(table, intercept=False), problem.cost.y)
+    try:
+        return attempt(Problem(cost, range(design.width))).proves_existence
+    except CollinearityError:
+        return False
 
 
 def _ranked(problem: Problem, direction: Array, least: float = 0.0) -> Columns:

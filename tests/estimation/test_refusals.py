@@ -143,3 +143,17 @@ def test_uneven_weights_do_not_hide_an_estimate_from_many_columns():
     z = model.log_odds(X)
     terms = np.c_[X, np.ones(700)].T * weights * np.where(y, -expit(-z), expit(z))
     assert (abs(terms.sum(axis=1)) < 1e-6 * abs(terms).sum(axis=1)).all()
+
+
+@pytest.mark.parametrize("far", [30, 100])
+def test_far_rows_do_not_hide_an_estimate_from_many_columns(far):
+    # Only two surely fitted rows, one of each class, keep the last weight finite.
+    X, y = simulate(0, 700, 70)
+    X[:, -1] = 0
+    w = lib.fit(X[:, :-1], y).coef
+    X[:2, :-1], y[:2] = np.outer([far, -far], w / (w @ w)), [1, 0]
+    X[:2, -1] = 1
+    model = lib.fit(X, y)
+    z = model.log_odds(X[:2])
+    assert z[0] > far / 2
+    assert abs(z.sum()) < 1e-4  # their residuals balance
