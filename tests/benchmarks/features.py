@@ -104,6 +104,6 @@ def run(seed):
     for name in small:
         cells = []
         for ours, _, theirs in (small[name], large[name]):
-            time = seconds(ours, 0.5)
-            cells += [ms(time), f"{seconds(theirs, 0.5) / time:.1f}"]
+            time, other = seconds(ours, theirs, budget=0.15)
+            cells += [ms(time), f"{other / time:.1f}"]
         row(name, small[name][1], *cells)

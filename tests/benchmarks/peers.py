@@ -41,15 +41,15 @@ def mean_loss(X, y, theta):
     return np.mean(np.logaddexp(0, z) - y * z)
 
 
-def time_at_accuracy(solve, gap):
-    """Time a peer at the loosest tolerance that is accurate enough."""
+def at_accuracy(solve, gap):
+    """Return a peer set to the loosest tolerance that is accurate enough, or None."""
     for tolerance in TOLERANCES:
         started = perf_counter()
         if gap(solve(tolerance)) < ACCURACY:
-            return seconds(partial(solve, tolerance))
+            return partial(solve, tolerance)
         if perf_counter() - started > PATIENCE:
             break
-    return np.inf
+    return None
 
 
 def compare(kind, m, n, seed):
@@ -62,8 +62,8 @@ def compare(kind, m, n, seed):
         return mean_loss(X, y, theta) - least
 
     assert gap(lib.fit(X, y, covariance=False).params) < ACCURACY
-    peers = [
-        time_at_accuracy(solve, gap)
+    calls = [
+        at_accuracy(solve, gap)
         for solve in (
             partial(scikit_learn, "lbfgs", X, y),
             partial(scikit_learn, "newton-cholesky", X, y),
@@ -71,8 +71,12 @@ def compare(kind, m, n, seed):
             partial(statsmodels, X_hat, y),
         )
     ]
-    ours = seconds(lambda: lib.fit(X, y, covariance=False))
-    with_errors = seconds(lambda: lib.fit(X, y).stderr)
+    ours, with_errors, *times = seconds(
+        lambda: lib.fit(X, y, covariance=False),
+        lambda: lib.fit(X, y).stderr,
+        *filter(None, calls),
+    )
+    peers = [times.pop(0) if call else np.inf for call in calls]
     row(
         f"{m:,} × {n}, {kind}",
         *("–" if np.isinf(time) else ms(time) for time in peers),

@@ -19,7 +19,7 @@ def growth(seed):
     )
     for m in (100_000, 1_000_000, 10_000_000):
         X, y = make("correlated", m, 10, seed)
-        time = seconds(partial(lib.fit, X, y))
+        (time,) = seconds(partial(lib.fit, X, y))
         tracemalloc.start()
         lib.fit(X, y)
         peak = tracemalloc.get_traced_memory()[1]
@@ -40,7 +40,7 @@ def refusals(seed):
     errors = lib.SeparationError, lib.CollinearityError
     header("Refusal, 1,000,000 × 20", "Time")
     for name, case in cases.items():
-        row(name, ms(seconds(partial(pytest.raises, errors, lib.fit, *case))))
+        row(name, ms(*seconds(partial(pytest.raises, errors, lib.fit, *case))))
 
 
 def predictions(seed):
@@ -50,9 +50,9 @@ def predictions(seed):
         ours = lib.fit(table[:5000], y[:5000])
         theirs = LogisticRegression().fit(table[:5000], y[:5000])
         for m in (1, 1000, 1_000_000):
-            times = [
-                seconds(partial(f.predict_proba, table[:m])) for f in (theirs, ours)
-            ]
+            times = seconds(
+                *(partial(f.predict_proba, table[:m]) for f in (theirs, ours))
+            )
             row(f"{m:,} × 20, {form}", *map(ms, times), f"{times[0] / times[1]:.1f}")
 
 

@@ -5,15 +5,25 @@ from time import perf_counter, sleep
 import numpy as np
 
 
-def seconds(call, budget=1.0):
-    """Return the median time of 3 to 101 calls, as many as fit the budget."""
+def _turn(call, budget):
+    """Return the median time of 1 to 41 calls, as many as fit the budget."""
     sleep(0.15)  # let the threads of whatever ran before stop spinning
     times = []
-    while len(times) < 3 or (sum(times) < budget and len(times) < 101):
+    while sum(times) < budget and len(times) < 41:
         started = perf_counter()
         call()
         times.append(perf_counter() - started)
-    return float(np.median(times))
+    return np.median(times)
+
+
+def seconds(*calls, budget=0.3):
+    """Return each call's median over three turns, taken in rotation.
+
+    A machine's speed drifts, and rotating lets the drift fall on all the calls alike.
+    """
+    return np.median(
+        [[_turn(call, budget) for call in calls] for _ in range(3)], axis=0
+    )
 
 
 def ms(time):
