@@ -39,9 +39,10 @@ class Pilot:
             return self.psi + self._newton_step(gradient), self.root
         if whitened.cost.equations > 1:
             return self.psi, self.root
-        if 2 * self.sample.cost.m > whitened.cost.m:
-            return guess(whitened)
-        return guess(whitened, _without_chance_correlations(self.sample))
+        few = 2 * self.sample.cost.m < whitened.cost.m
+        axes = _without_chance_correlations(self.sample) if few else 1.0
+        start = guess(whitened, axes)
+        return start.psi, start.root()
 
     def vouches(self, psi: Array, gradient: Array, accuracy: float) -> bool:
         """Whether the subsample's Hessian shows that the full fit is finished.
@@ -101,7 +102,7 @@ def run_pilot(problem: Problem) -> Pilot | None:
     if fitted := cost.m >= ROWS_TO_FIT * count:
         # Chance alone leaves its minimum this far from ours, so go no nearer.
         rules = DownhillNewton(), Backtracking(), SmallDecrement(count / cost.m / 2)
-        psi = minimise(sample, guess(sample)[0], *rules, max_iter=8).theta
+        psi = minimise(sample, guess(sample).psi, *rules, max_iter=8).theta
     else:
         psi = sample.psi()
     known = cost.equations == 1 and not fitted
@@ -113,15 +114,18 @@ def run_pilot(problem: Problem) -> Pilot | None:
 
 def _choose_rows(y: NDArray[np.generic], size: int) -> tuple[NDArray[np.intp], Array]:
     """Draw about ``size`` rows, with enough of a rare class, and their inflation."""
-    m, rng = len(y), np.random.default_rng(0)
+    m = len(y)
     if size >= m:
         return np.arange(m), np.ones(m)
 
     def spread(count: int, among: int) -> NDArray[np.intp]:
         """One row from each of ``count`` equal stretches, so order does no harm."""
-        edges = np.arange(count + 1) * among // count
-        lengths = edges[1:] - edges[:-1]
-        return edges[:-1] + (rng.random(count) * lengths).astype(np.intp)
+        k = np.arange(count + 1.0)
+        edges = np.floor(k * (among / count))
+        # Multiples of an irrational number never fall into step with a pattern of rows.
+        turns = k[:-1] * 0.6180339887498949
+        places = (turns - np.floor(turns)) * (edges[1:] - edges[:-1])
+        return (edges[:-1] + places).astype(np.intp)
 
     rows = spread(size, m)
     inflation = np.full(size, m / size)

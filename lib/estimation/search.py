@@ -104,7 +104,7 @@ def _by_newton(
 
     whitened = Whitened(problem, whiten(problem))
     plain = rough or options.method == "newton"
-    start = whitened.psi(rough) if plain else guess(whitened)[0]
+    start = whitened.psi(rough) if plain else guess(whitened).psi
     descent = descend(whitened, start, accuracy, min(budget - spent, 60))
     spent += descent.steps
     if not (problem.strength or descent.proves_existence):

@@ -4,6 +4,8 @@ If each class is a normal cloud and both have one covariance, the guess is right
 chance. Chapter 13 derives it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lib.arrays import Array
@@ -23,15 +25,39 @@ def null_root(whitened: Whitened) -> float:
     return np.cosh(whitened.problem.start[-1] / 2)
 
 
-def guess(whitened: Whitened, axes: Root = 1.0) -> tuple[Array, Root]:
-    """Return a ψ to start from, and a guess at an inverse root of the Hessian there.
+class Guess(NamedTuple):
+    """A point to start from, and what the step to it tells of the Hessian there."""
 
-    ``axes`` corrects the whitening, where that came from a subsample. With more than
-    two classes, or if the discriminant costs more, the start ignores the features.
+    psi: Array
+    null_root: Root
+    slope: Array | None = None
+    """The gradient at w = 0, in the coordinates of that root, if a step was taken."""
+    stretch: float = 1.0
+
+    def root(self) -> Root:
+        """Return a rough inverse root of the Hessian at ψ.
+
+        For normal clouds the curvature has fallen by the factor ``stretch``. Along the
+        step it has fallen by about its cube, as the furthest rows are the surest.
+        """
+        if self.slope is None:
+            return self.null_root
+        along = self.slope / np.linalg.norm(self.slope)
+        root = self.null_root
+        matrix = root if isinstance(root, np.ndarray) else root * np.eye(len(along))
+        extra = np.outer(matrix @ along, (self.stretch - 1) * along)
+        return np.sqrt(self.stretch) * (matrix + extra)
+
+
+def guess(whitened: Whitened, axes: Root = 1.0) -> Guess:
+    """Return the discriminant, or else the best model that ignores the features.
+
+    That is for more than two classes, and where the discriminant costs no less.
+    ``axes`` corrects the whitening, where that came from a subsample.
     """
     null = whitened.psi()
     if whitened.cost.equations > 1:
-        return null, axes
+        return Guess(null, axes)
     b, root = whitened.problem.start[-1], axes * null_root(whitened)
     value, gradient = _at_null(whitened, b)
     slope = np.dot(gradient, root)
@@ -39,9 +65,9 @@ def guess(whitened: Whitened, axes: Root = 1.0) -> tuple[Array, Root]:
     psi = null - stretch * np.dot(root, slope)
     if b:  # unequal classes also move the intercept, and null/b is its direction
         psi += (stretch - 1) * np.sinh(b) / b * null
-    if whitened.value_and_gradient(psi)[0] < value:
-        return psi, root * np.sqrt(stretch)  # the mean curvature has fallen as much
-    return null, root
+    if stretch > 1 and whitened.value_and_gradient(psi)[0] < value:
+        return Guess(psi, root, slope, stretch)
+    return Guess(null, root)
 
 
 def _at_null(whitened: Whitened, b: float) -> tuple[float, Array]:

@@ -43,7 +43,11 @@ def approach(problem: Problem, gain: float, max_iter: int) -> Approach:
     """Run L-BFGS on all rows until it expects to gain less than ``gain``."""
     pilot = run_pilot(problem)
     whitened = Whitened(problem, pilot.sample.basis if pilot else whiten(problem))
-    origin, root = pilot.start(whitened) if pilot else guess(whitened)
+    if pilot:
+        origin, root = pilot.start(whitened)
+    else:
+        start = guess(whitened)
+        origin, root = start.psi, start.root()
     psi, result = follow_slopes(whitened, origin, root, gain, min(max_iter, 40))
     value, gradient = whitened.value_and_gradient(psi)
     sufficient = (

@@ -30,7 +30,7 @@ def test_the_guess_is_the_discriminant(m, share, offset):
     X, y = clouds(m, share)
     counts = 1 + np.arange(m) % 3
     whitened = posed(X + offset, y, counts)
-    theta = whitened.estimate(guess(whitened)[0], 0.0).theta
+    theta = whitened.estimate(guess(whitened).psi, 0.0).theta
     theirs = LinearDiscriminantAnalysis(solver="lsqr")
     theirs.fit(X.repeat(counts, axis=0), y.repeat(counts))
     assert_allclose(theta[:3], theirs.coef_[0], rtol=1e-6)
@@ -40,14 +40,21 @@ def test_the_guess_is_the_discriminant(m, share, offset):
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5])
-def test_the_roots_whiten_the_hessian(share):
+def test_the_null_root_whitens_the_hessian(share):
     whitened = posed(*clouds(20_000, share))
     at_null = null_root(whitened) ** 2 * whitened.hessian(whitened.psi())
     assert_allclose(at_null, np.eye(4), atol=1e-9)
-    # At the guess that holds only across the discriminant, where the clouds are alike.
-    psi, root = guess(whitened)
-    curvatures = np.linalg.eigvalsh(root**2 * whitened.hessian(psi))
-    assert np.count_nonzero(abs(curvatures - 1) < 0.03) >= 2
+
+
+@pytest.mark.parametrize("axes", [1.0, np.linalg.qr(np.tri(4))[0]])
+@pytest.mark.parametrize("slope", [0.5, 1.5, 2.5])
+def test_the_guessed_root_nearly_whitens_the_hessian(slope, axes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 3))
+    whitened = posed(X, rng.logistic(size=20_000) < slope * X[:, 0])
+    start = guess(whitened, axes)
+    H = start.root().T @ whitened.hessian(start.psi) @ start.root()
+    assert_allclose(np.linalg.eigvalsh(H), 1, atol=slope / 10)
 
 
 def test_the_discriminant_is_kept_exactly_when_it_lowers_the_cost():
@@ -62,6 +69,6 @@ def test_the_discriminant_is_kept_exactly_when_it_lowers_the_cost():
         cost, null = whitened.problem.cost, whitened.problem.start
         line = np.r_[theirs.coef_[0], theirs.intercept_]
         kept.append(cost.value(line) < cost.value(null))
-        theta = whitened.estimate(guess(whitened)[0], 0.0).theta
+        theta = whitened.estimate(guess(whitened).psi, 0.0).theta
         assert_allclose(theta, line if kept[-1] else null, atol=1e-6)
     assert set(kept) == {True, False}
