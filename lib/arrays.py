@@ -12,7 +12,13 @@ Array = NDArray[Any]
 EPSILON = float(np.finfo(float).eps)
 
 
+def roots(H: Array) -> tuple[Array, Array] | None:
+    """Return triangular R and R⁻¹ with RᵀR = H, if H is positive definite."""
+    R, failed = dpotrf(H)
+    return None if failed else (R, dtrtri(R)[0])
+
+
 def inverse_root(H: Array) -> Array | None:
     """Return a triangular T with TᵀHT = I, or None if H is not positive definite."""
-    R, failed = dpotrf(H)
-    return None if failed else dtrtri(R)[0]
+    both = roots(H)
+    return both[1] if both else None

@@ -11,12 +11,12 @@ from lib.estimation.descent import SAFE_SHIFT
 from lib.estimation.problem import Problem
 from lib.estimation.start import guess, null_root
 from lib.estimation.whitened import Root, Whitened
-from lib.estimation.whitening import whiten
+from lib.estimation.whitening import whiten, whiten_roughly
 from lib.objectives.design import Block
 from lib.solvers import Backtracking, DownhillNewton, SmallDecrement, minimise
 
-FEWEST_ROWS, ROWS_TO_FIT = 10, 25
-"""How many rows for each parameter give a useful Hessian, and a useful estimate."""
+ROWS_TO_FIT = 25
+"""With fewer rows than this for each parameter, a pilot's estimate is a poor start."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Pilot:
             fall = then / now
             if cost.equations > 1:  # no probability has fallen by more than this
                 fall = np.exp(cost.shifts(block, after - before))
+            shifts += self.sample.basis.blur * shifts.max()
             change = (inflation * fall * shifts).max(where=then > 0, initial=0)
             squares = cost.weighted(shifts**2, rows) / cost.total_weight
             worst = (inflation * then * squares).max()
@@ -85,8 +86,9 @@ class Pilot:
 def run_pilot(problem: Problem) -> Pilot | None:
     """Fit a subsample roughly. Return None if it is too poor a guide to be of use."""
     m, count = problem.cost.m, len(problem.start)
-    # At this size the pilot costs about one full pass. The best size is a flat optimum.
-    size = int(max(FEWEST_ROWS * count, 3 * m ** (2 / 3)))
+    # A Hessian wants 10 to 20 rows for each parameter. Take more while the pilot costs
+    # about one full pass. The time hardly depends on the exact size.
+    size = int(max(min(max(m / 6, 10 * count), 20 * count), 3 * m ** (2 / 3)))
     rows, inflation = _choose_rows(problem.cost.y, size)
     cost = problem.cost.batch(rows)  # it counts every row as m/size of them
     if inflation[0] != inflation[-1]:  # a rare class has more than its share of rows
@@ -94,12 +96,12 @@ def run_pilot(problem: Problem) -> Pilot | None:
         cost.total_weight = problem.cost.total_weight
     if not cost.totals.all():
         return None  # it missed a class
+    part, fitted = replace(problem, cost=cost), cost.m >= ROWS_TO_FIT * count
     try:
-        part = replace(problem, cost=cost)
-        sample = Whitened(part, whiten(part))
+        sample = Whitened(part, whiten(part) if fitted else whiten_roughly(part))
     except CollinearityError:
         return None
-    if fitted := cost.m >= ROWS_TO_FIT * count:
+    if fitted:
         # Chance alone leaves its minimum this far from ours, so go no nearer.
         rules = DownhillNewton(), Backtracking(), SmallDecrement(count / cost.m / 2)
         psi = minimise(sample, guess(sample).psi, *rules, max_iter=8).theta
@@ -145,7 +147,7 @@ def _without_chance_correlations(sample: Whitened) -> Root:
     Whitening by correlations that most rows do not share makes the bowl less round.
     """
     design, T = sample.problem.cost.design, sample.basis.T
-    axes, n = sample.basis.inverse(), design.X.shape[1]
+    axes, n = sample.basis.R.copy(), design.X.shape[1]
     if design.intercept:  # centre the features
         ones = axes[:, n]
         axes[:, :n] -= np.outer(ones, ones @ axes[:, :n] / (ones @ ones))

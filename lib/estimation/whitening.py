@@ -4,13 +4,13 @@ In them no solver can tell what units the caller used. Finding them takes a tria
 factor of X̂, which also shows whether any column depends on the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.linalg.lapack import dtrtri, dtrtrs
+from scipy.linalg.lapack import dtrtrs
 
-from lib.arrays import EPSILON, Array, inverse_root
+from lib.arrays import EPSILON, Array, roots
 from lib.errors import CollinearityError, listed, named
 from lib.estimation.problem import Problem, recentred
 from lib.objectives.design import Block, Design, LazyTable, Rows
@@ -26,27 +26,25 @@ class Basis:
     """New features (x − centre, 1)ᵀT, whose parameters ψ give θ = Tψ."""
 
     T: Array
+    R: Array
+    """T⁻¹, whose columns have the lengths and angles of the features."""
     amplification: float
     """By how much cancellation in that product magnifies rounding errors."""
     centre: Array | None = None
+    blur: float = 0.0
+    """How far single precision may have left the whitened Hessian from I."""
 
     @property
     def is_mild(self) -> bool:
         """Whether T may as well be applied to θ, which is cheap, as to every row."""
         return self.centre is None and self.amplification < MILD
 
-    def _intercept_first(self, a: Array) -> Array:
-        """Order the rows as in QR, which makes T triangular."""
-        return a if self.centre is None else np.roll(a, 1, axis=0)
-
     def solve(self, theta: Array) -> Array:
-        """Return the ψ with Tψ = θ."""
-        return dtrtrs(self._intercept_first(self.T), self._intercept_first(theta))[0]
-
-    def inverse(self) -> Array:
-        """Return T⁻¹, whose columns have the lengths and angles of the features."""
-        inverse = dtrtri(self._intercept_first(self.T))[0]
-        return inverse if self.centre is None else np.roll(inverse, -1, axis=1)
+        """Return the ψ with Tψ = θ, more exactly than Rθ would."""
+        # T is triangular, once a centred basis has had its intercept moved to the top.
+        shift = int(self.centre is not None)
+        T, theta = (np.roll(a, shift, axis=0) if shift else a for a in (self.T, theta))
+        return dtrtrs(T, theta)[0]
 
     def to_theta(self, psi: Array) -> Array:
         """Return θ in the caller's units, for a vector ψ or each column of a matrix."""
@@ -73,19 +71,40 @@ def whiten(problem: Problem) -> Basis:
             "no one estimate is best. Use fewer columns, or add a penalty with l2=1.",
             problem.columns,
         )
-    weights = cost.weights
-    H = cost.design.sum(
-        lambda block, rows: block.gram(None if weights is None else weights[rows])
-    )
-    H /= 4 * cost.total_weight
+    basis = _by_cholesky(problem, np.float64, largest=1e100)
+    if basis and basis.is_mild:
+        return basis
+    return whiten_carefully(problem, np.broadcast_to(0.25, cost.m))
+
+
+def whiten_roughly(problem: Problem) -> Basis:
+    """Whiten in single precision, which is twice as quick, if it keeps a digit."""
+    if basis := _by_cholesky(problem, np.float32, largest=1e12):
+        # Each entry is off by a few roundings, and a row of them can conspire.
+        blur = 4 * 2.0**-23 * len(basis.T) * basis.amplification**2
+        if blur < 0.1:
+            return replace(basis, blur=blur)
+    return whiten(problem)
+
+
+def _by_cholesky(problem: Problem, precision: type, largest: float) -> Basis | None:
+    """Whiten by forming X̂ᵀX̂, unless it is singular or near the ends of the range."""
+    cost = problem.cost
+
+    def gram(block: Block, rows: slice) -> Array:
+        block = Block(block.X.astype(precision, copy=False), block.intercept)
+        if cost.weights is None:
+            return block.gram()
+        return block.gram(cost.weights[rows] / (cost.total_weight / cost.m))
+
+    H = np.divide(cost.design.sum(gram), 4 * cost.m, dtype=float)
     if problem.strength:
         H += np.diag(problem.strengths)
     lengths = np.sqrt(H.diagonal())
-    if lengths.min() > 1e-100 and lengths.max() < 1e100:
-        T = inverse_root(H)
-        if T is not None and (amplification := _amplification(T, lengths)) < MILD:
-            return Basis(T, amplification)
-    return whiten_carefully(problem, np.broadcast_to(0.25, cost.m))
+    if lengths.min() > 1 / largest and lengths.max() < largest and (both := roots(H)):
+        R, T = both
+        return Basis(T, R, _amplification(T, lengths))
+    return None
 
 
 def _amplification(T: Array, lengths: Array) -> float:
@@ -139,9 +158,9 @@ def whiten_carefully(problem: Problem, curvatures: Array) -> Basis:
 
     T = np.empty_like(R)
     T[order] = solve_triangular(R / units, np.eye(len(R))) / units[:, None]
-    return Basis(
-        T, _amplification(T[order], lengths), centre if design.intercept else None
-    )
+    amplification = _amplification(T[order], lengths)
+    R = R[:, np.argsort(order)]
+    return Basis(T, R, amplification, centre if design.intercept else None)
 
 
 def _require_independent(

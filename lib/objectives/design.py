@@ -86,7 +86,8 @@ class Block(NamedTuple):
             return product
         bordered = np.empty((len(product) + 1,) * 2)
         bordered[:-1, :-1] = product
-        bordered[-1] = bordered[:, -1] = self.transposed_times(np.ones(len(self.X)))
+        ones = np.ones(len(self.X), self.X.dtype)
+        bordered[-1] = bordered[:, -1] = self.transposed_times(ones)
         return bordered
 
     def scaled(self, factors: Array) -> Array:

@@ -104,6 +104,6 @@ def run(seed):
     for name in small:
         cells = []
         for ours, _, theirs in (small[name], large[name]):
-            time, other = seconds(ours, theirs, budget=0.15)
+            time, other = seconds(ours, theirs)
             cells += [ms(time), f"{other / time:.1f}"]
         row(name, small[name][1], *cells)

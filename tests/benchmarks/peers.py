@@ -75,6 +75,7 @@ def compare(kind, m, n, seed):
         lambda: lib.fit(X, y, covariance=False),
         lambda: lib.fit(X, y).stderr,
         *filter(None, calls),
+        patience=20,
     )
     peers = [times.pop(0) if call else np.inf for call in calls]
     row(

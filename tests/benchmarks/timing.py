@@ -5,25 +5,27 @@ from time import perf_counter, sleep
 import numpy as np
 
 
-def _turn(call, budget):
-    """Return the median time of 1 to 41 calls, as many as fit the budget."""
+def _turn(call):
+    """Return the median time of 1 to 41 calls, as many as fit in 0.1 seconds."""
     sleep(0.15)  # let the threads of whatever ran before stop spinning
     times = []
-    while sum(times) < budget and len(times) < 41:
+    while sum(times) < 0.1 and len(times) < 41:
         started = perf_counter()
         call()
         times.append(perf_counter() - started)
     return np.median(times)
 
 
-def seconds(*calls, budget=0.3):
-    """Return each call's median over three turns, taken in rotation.
+def seconds(*calls, patience=2.0):
+    """Time the calls in rotation, for three turns or for ``patience`` seconds.
 
-    A machine's speed drifts, and rotating lets the drift fall on all the calls alike.
+    A shared machine's speed drifts. Rotating lets that fall on all the calls alike, and
+    the mean of the turns evens it out.
     """
-    return np.median(
-        [[_turn(call, budget) for call in calls] for _ in range(3)], axis=0
-    )
+    turns, started = [], perf_counter()
+    while len(turns) < 3 or perf_counter() - started < patience:
+        turns.append([_turn(call) for call in calls])
+    return np.mean(turns, axis=0)
 
 
 def ms(time):

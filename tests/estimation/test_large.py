@@ -10,6 +10,9 @@ from threadpoolctl import threadpool_info
 
 import lib
 from lib.estimation import pilot
+from lib.estimation.problem import Problem
+from lib.estimation.whitening import whiten_roughly
+from lib.objectives import LogisticCost
 from tests.estimation.truth import assert_close, simulate
 from tests.scikit import scikit
 
@@ -151,6 +154,31 @@ def test_real_correlations_are_not():
     X, y, _ = wide("a common factor", 0)
     X[:, 1::2] += 100 * X[:, ::2]
     assert lib.fit(X, y, covariance=False).steps <= 12
+
+
+@pytest.mark.parametrize("offset", [0, 1, 5, 1e3])
+@pytest.mark.parametrize("unit", [1e-30, 0.1, 1e30])
+@pytest.mark.parametrize("weight", [None, 1e-44])
+def test_rough_whitening_knows_its_error(weight, unit, offset):
+    X, y = simulate(0, 1500, 100)
+    weights = weight and weight * np.linspace(1, 9, 1500)
+    cost = LogisticCost((X + offset) * unit, y, weights)
+    basis = whiten_roughly(Problem(cost, range(100)))
+    whitened = cost.with_design(basis.of(cost.design)).hessian(np.zeros(101))
+    assert np.linalg.norm(whitened - np.eye(101), 2) < max(basis.blur / 4, 1e-7) < 0.03
+
+
+@pytest.mark.parametrize("in_sample", [True, False])
+def test_a_wide_subsample_does_not_vouch_for_faulty_data(in_sample, sampled):
+    X, y, _ = wide("ordinary", 0)
+    few = np.flatnonzero((sampled(X, y) == in_sample) & (y == 0))
+    for count in (1, 2, 30):
+        X[:, 5] = np.isin(np.arange(len(y)), few[:count])
+        with pytest.raises(lib.SeparationError, match="column 5"):
+            lib.fit(X, y, covariance=False)
+    X[:, 5] = X[:, 6] / 3 + X[:, 7]
+    with pytest.raises(lib.CollinearityError):
+        lib.fit(X, y, covariance=False)
 
 
 @pytest.mark.parametrize("covariance", [True, False])
