@@ -52,6 +52,7 @@ def approach(problem: Problem, gain: float, max_iter: int) -> Approach:
     value, gradient = whitened.value_and_gradient(psi)
     sufficient = (
         result.converged
+        and result.steps <= 15  # or the pilot was a poor guide, and is no good witness
         and pilot is not None
         and pilot.vouches(psi, gradient, LOSS_ACCURACY)
     )

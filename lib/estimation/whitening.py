@@ -77,6 +77,7 @@ def whiten(problem: Problem) -> Basis:
     return whiten_carefully(problem, np.broadcast_to(0.25, cost.m))
 
 
+@np.errstate(all="ignore")  # values beyond its range fail the test of the lengths
 def whiten_roughly(problem: Problem) -> Basis:
     """Whiten in single precision, which is twice as quick, if it keeps a digit."""
     if basis := _by_cholesky(problem, np.float32, largest=1e12):
