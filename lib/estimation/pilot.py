@@ -147,11 +147,15 @@ def _without_chance_correlations(sample: Whitened) -> Root:
     Whitening by correlations that most rows do not share makes the bowl less round.
     """
     design, T = sample.problem.cost.design, sample.basis.T
-    axes, n = sample.basis.R.copy(), design.X.shape[1]
-    if design.intercept:  # centre the features
-        ones = axes[:, n]
-        axes[:, :n] -= np.outer(ones, ones @ axes[:, :n] / (ones @ ones))
+    axes, n = sample.basis.R, design.X.shape[1]
+    # Chance alone raises the mean variance inflation factor by n/(m − n).
+    limit = 1 + 1.25 * n / (design.m - n)
+    spreads = np.einsum("ij,ij->i", T[:n], T[:n])
     squares = np.einsum("ij,ij->j", axes, axes)
-    # The mean variance inflation factor. Chance alone raises it by n/(m − n).
-    factor = np.einsum("i,ij,ij", squares[:n], T[:n], T[:n]) / n
-    return axes / np.sqrt(squares) if factor < 1 + 1.25 * n / (design.m - n) else 1.0
+    if design.intercept:  # centre the features, unless their means look like chance too
+        ones = axes[:, n]
+        means = np.append(ones @ axes[:, :n] / squares[n], 0)
+        between = means**2 * squares[n]
+        if (between / squares).sum() > 1.5 * n / design.m:
+            axes, squares = axes - np.outer(ones, means), squares - between
+    return axes / np.sqrt(squares) if squares[:n] @ spreads < n * limit else 1.0
