@@ -11,7 +11,8 @@ from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dtrtrs
 
 from lib.arrays import EPSILON, Array, roots
-from lib.errors import CollinearityError, listed, named
+from lib.errors import CollinearityError
+from lib.estimation.collinearity import require_independent
 from lib.estimation.problem import Problem, recentred
 from lib.objectives.design import Block, Design, LazyTable, Rows
 
@@ -29,7 +30,7 @@ class Basis:
     R: Array
     """T⁻¹, whose columns have the lengths and angles of the features."""
     amplification: float
-    """By how much cancellation in that product magnifies rounding errors."""
+    """By how much cancellation in the new features magnifies rounding errors."""
     centre: Array | None = None
     blur: float = 0.0
     """How far single precision may have left the whitened Hessian from I."""
@@ -155,62 +156,10 @@ def whiten_carefully(problem: Problem, curvatures: Array) -> Basis:
     stored = 0.0 if problem.strength else problem.resolution
     noise = 2 * stored * (lengths + offsets) + 64 * EPSILON * lengths
     units = np.where(lengths > 0, lengths, 1.0)
-    _require_independent(problem, R / units, noise / units, order)
+    require_independent(problem, R / units, noise / units, order)
 
     T = np.empty_like(R)
     T[order] = solve_triangular(R / units, np.eye(len(R))) / units[:, None]
     amplification = _amplification(T[order], lengths)
     R = R[:, np.argsort(order)]
     return Basis(T, R, amplification, centre if design.intercept else None)
-
-
-def _require_independent(
-    problem: Problem, R: Array, noise: Array, order: Array
-) -> None:
-    """Raise if what is new in some column is no more than rounding could explain.
-
-    The columns of R have length 1, or are zero.
-    """
-    faults: dict[int, list[int]] = {}
-    kept: list[int] = []
-    Q, S = np.zeros_like(R), np.zeros_like(R)  # the kept columns of R are Q S
-    for j, column in enumerate(R.T):
-        k = len(kept)
-        along = Q[:, :k].T @ column
-        along += Q[:, :k].T @ (column - Q[:, :k] @ along)
-        rest = column - Q[:, :k] @ along
-        length = np.hypot.reduce(rest)
-        recipe = np.abs(solve_triangular(S[:k, :k], along)) if k else along
-        doubt = noise[j] + recipe @ noise[kept]
-        if length > doubt:
-            Q[:, k], S[:k, k], S[k, k] = rest / length, along, length
-            kept.append(j)
-        else:
-            needed = recipe > 1e3 * doubt
-            faults[order[j]] = [order[i] for i in np.array(kept, dtype=int)[needed]]
-    if faults:
-        raise _collinearity(problem, faults)
-
-
-def _collinearity(problem: Problem, faults: dict[int, list[int]]) -> CollinearityError:
-    names, design = problem.columns, problem.cost.design
-    faults = {j: [i for i in others if i < len(names)] for j, others in faults.items()}
-    causes = []
-    for j, others in list(faults.items())[:4]:
-        if others:
-            cause = (
-                f"is a linear function of {named('column', (names[i] for i in others))}"
-            )
-        elif design.intercept:
-            cause = "is constant, like the intercept that the model adds"
-        else:
-            cause = "is all zeros"
-        causes.append(f"column {listed([names[j]])} {cause}")
-    involved = sorted({*faults, *(i for others in faults.values() for i in others)})
-    return CollinearityError(
-        "The columns of X are collinear, so no one estimate is best:"
-        f" {'; '.join(causes)}. "
-        f"Drop {named('column', (names[j] for j in faults))}, or "
-        f"{'raise the penalty l2' if problem.strength else 'add a penalty with l2=1'}.",
-        [names[j] for j in involved],
-    )
