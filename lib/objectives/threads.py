@@ -15,8 +15,8 @@ Answer = TypeVar("Answer")
 
 
 @cache
-def _blas() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 class _Cores:
@@ -31,11 +31,10 @@ class _Cores:
         """Hold BLAS to one thread, and keep a pool of as many threads as it had."""
         with self._lock:
             if self._borrowers == 0:
-                self._counts = [library.num_threads for library in _blas()]
-                self.count = min(self._counts, default=1)
-                self._pool: ThreadPoolExecutor | None = None
-                for library in _blas():
-                    library.set_num_threads(1)
+                counts = [library.num_threads for library in _blas().lib_controllers]
+                self.count = min(counts, default=1)
+                self.pool = ThreadPoolExecutor(self.count)
+                self._limit = _blas().limit(limits=1)
             self._borrowers += 1
         try:
             yield
@@ -43,17 +42,8 @@ class _Cores:
             with self._lock:
                 self._borrowers -= 1
                 if self._borrowers == 0:
-                    if self._pool:
-                        self._pool.shutdown(wait=False)
-                    for library, count in zip(_blas(), self._counts, strict=True):
-                        library.set_num_threads(count)
-
-    @property
-    def pool(self) -> ThreadPoolExecutor:
-        """The threads of the present loan, which a small fit never asks for."""
-        with self._lock:
-            self._pool = self._pool or ThreadPoolExecutor(self.count)
-            return self._pool
+                    self.pool.shutdown(wait=False)
+                    self._limit.restore_original_limits()
 
 
 cores = _Cores()
