@@ -103,9 +103,7 @@ def _suspects(descent: Descent) -> Columns | None:
             return None
     except CollinearityError:
         # Some direction leaves these rows alone. The solver has been running along it.
-        gram = whitened.basis.of(cost.design).sum(
-            lambda b, _: b.gram(np.ones(len(b.X)))
-        )
+        gram = whitened.basis.of(cost.design).sum(lambda b, _: b.plain_gram())
         spreads, axes = np.linalg.eigh(gram)
         flat = axes[:, spreads < 1e-12 * spreads[-1]]
         direction = descent.estimate.moved(whitened.T @ (flat @ (flat.T @ descent.psi)))

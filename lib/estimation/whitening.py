@@ -96,7 +96,7 @@ def _by_cholesky(problem: Problem, precision: type, largest: float) -> Basis | N
     def gram(block: Block, rows: slice) -> Array:
         block = Block(block.X.astype(precision, copy=False), block.intercept)
         if cost.weights is None:
-            return block.gram()
+            return block.plain_gram()
         return block.gram(cost.weights[rows] / (cost.total_weight / cost.m))
 
     H = np.divide(cost.design.sum(gram), 4 * cost.m, dtype=float)

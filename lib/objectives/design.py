@@ -73,14 +73,16 @@ class Block(NamedTuple):
             return np.concatenate([product, r.sum(axis=0, keepdims=True)])
         return product
 
-    def gram(self, v: Array | None = None) -> Array:
-        """Return X̂ᵀ diag(v) X̂, for v ≥ 0. None is the identity, and copies no rows."""
-        if v is not None:
-            if self.X.size < BLOCK_ENTRIES // 2 or len(v) < 2048:
-                return Block(self.scaled(np.sqrt(v)), intercept=False).gram()
-            half = len(v) // 2  # go by halves, to keep the scaled copy small
-            upper, lower = (Block(X, self.intercept) for X in np.split(self.X, [half]))
-            return upper.gram(v[:half]) + lower.gram(v[half:])
+    def gram(self, v: Array) -> Array:
+        """Return X̂ᵀ diag(v) X̂, for v ≥ 0."""
+        if self.X.size < BLOCK_ENTRIES // 2 or len(v) < 2048:
+            return Block(self.scaled(np.sqrt(v)), intercept=False).plain_gram()
+        half = len(v) // 2  # go by halves, to keep the scaled copy small
+        upper, lower = (Block(X, self.intercept) for X in np.split(self.X, [half]))
+        return upper.gram(v[:half]) + lower.gram(v[half:])
+
+    def plain_gram(self) -> Array:
+        """Return X̂ᵀX̂, without copying the rows."""
         product = np.dot(self.X.T, self.X)
         if not self.intercept:
             return product
