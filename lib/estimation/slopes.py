@@ -31,7 +31,7 @@ class _BySlopes:
         stride = float(step @ step)
         # The last point needs an exact pass, and the steps shrink at a steady rate. So
         # if this may be the last, take that pass now. The wider X is, the less a rough
-        # pass saves, and the less likely it needs to be.
+        # pass saves, so the sooner this gives them up.
         if 0 < stride**2 < len(t) / 2 * self.final_gain * self.last_stride:
             _, gradient = self.whitened.value_and_gradient(self.psi(t))
         else:
