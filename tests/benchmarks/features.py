@@ -5,12 +5,12 @@ import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import optimize, stats
-from sklearn.linear_model import LogisticRegression
 
 import lib
 from lib.sklearn import LogitClassifier
 from tests.benchmarks.timing import header, ms, row, seconds
 from tests.benchmarks.workloads import make
+from tests.scikit import scikit
 
 
 def profile_by_refitting(X_hat, y, fitted):
@@ -40,9 +40,6 @@ def pairs(m, seed):
 
     def logit(columns=X_hat):
         return sm.Logit(y, columns).fit(disp=0)
-
-    def scikit():
-        return LogisticRegression(solver="newton-cholesky", tol=1e-6)
 
     ours, theirs = lib.fit(X, y), logit()
     return {
@@ -85,12 +82,12 @@ def pairs(m, seed):
         "Classifier, 2 classes": (
             lambda: LogitClassifier(l2=1).fit(X, y),
             "`LogisticRegression`",
-            lambda: scikit().fit(X, y),
+            lambda: scikit(1, tol=1e-6).fit(X, y),
         ),
         "Classifier, 4 classes": (
             lambda: LogitClassifier(l2=1).fit(X, kinds),
             "`LogisticRegression`",
-            lambda: scikit().fit(X, kinds),
+            lambda: scikit(1, tol=1e-6).fit(X, kinds),
         ),
     }
 

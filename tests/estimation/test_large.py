@@ -37,6 +37,17 @@ def sampled(monkeypatch):
     return rows
 
 
+def assert_matches_plain_newton(X, y, **options):
+    plain = lib.fit(X, y, method="newton", **options)
+    assert_close(lib.fit(X, y, **options), plain.params, plain.stderr, 2e-5)
+
+    def cost(model):
+        return model.l2 * model.coef @ model.coef / 2 - model.log_likelihood
+
+    quick = lib.fit(X, y, covariance=False, **options)
+    assert abs(cost(quick) - cost(plain)) < 1e-9 * plain.observations
+
+
 def unrepresentative(kind, seed, sampled):
     X, y = simulate(seed, M, 6, intercept=-6 if kind == "rare events" else 0)
     rng, inside, weights = np.random.default_rng(seed), sampled(X, y), None
@@ -87,10 +98,7 @@ def unrepresentative(kind, seed, sampled):
 )
 def test_matches_plain_newton(kind, seed, sampled):
     X, y, weights = unrepresentative(kind, seed, sampled)
-    plain = lib.fit(X, y, weights=weights, method="newton")
-    assert_close(lib.fit(X, y, weights=weights), plain.params, plain.stderr, 2e-5)
-    quick = lib.fit(X, y, weights=weights, covariance=False)
-    assert abs(plain.log_likelihood - quick.log_likelihood) < 1e-9 * plain.observations
+    assert_matches_plain_newton(X, y, weights=weights)
 
 
 def wide(kind, seed):
@@ -132,14 +140,7 @@ def wide(kind, seed):
 )
 def test_wide_data_match_plain_newton(kind, seed):
     X, y, options = wide(kind, seed)
-    plain = lib.fit(X, y, method="newton", **options)
-    assert_close(lib.fit(X, y, **options), plain.params, plain.stderr, 2e-5)
-
-    def cost(model):
-        return model.l2 * model.coef @ model.coef / 2 - model.log_likelihood
-
-    quick = lib.fit(X, y, covariance=False, **options)
-    assert abs(cost(quick) - cost(plain)) < 1e-9 * plain.observations
+    assert_matches_plain_newton(X, y, **options)
 
 
 @pytest.mark.parametrize("kind", ["ordinary", "raw units", "a far offset"])
