@@ -3,7 +3,7 @@
 from lib.design.base import Design, Rows
 from lib.design.categorical import Categorical
 from lib.design.dense import Dense, LazyTable
-from lib.design.sparse import Sparse, from_blocks
+from lib.design.sparse import Sparse, compressed, from_blocks
 
 __all__ = [
     "Categorical",
@@ -12,5 +12,6 @@ __all__ = [
     "LazyTable",
     "Rows",
     "Sparse",
+    "compressed",
     "from_blocks",
 ]

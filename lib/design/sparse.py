@@ -16,6 +16,8 @@ CROWDED = 0.1
 """With a larger share of its entries filled, a Gram matrix is quicker by BLAS."""
 THREADED_ENTRIES = 300_000
 """So many stored entries make a pass long enough to repay a thread."""
+CACHED_ENTRIES, GLANCE = 2**22, 200
+"""An array with more entries outgrows the cache. So many rows show how full it is."""
 
 
 class Sparse(Design):
@@ -101,6 +103,30 @@ class Sparse(Design):
     def dense(self) -> Dense:
         table = LazyTable(self.X.shape, lambda rows: self.X[rows].toarray())
         return Dense(table, self.intercept)
+
+
+def compressed(design: Design) -> Design:
+    """Store a large array as a sparse matrix if it is mostly zeros, as dummies are.
+
+    That costs about two passes, and makes every later one several times quicker.
+    """
+    X = design.X if isinstance(design, Dense) else None
+    if not isinstance(X, np.ndarray) or X.size < CACHED_ENTRIES:
+        return design
+    filled = np.mean(X[:: len(X) // GLANCE + 1] != 0)
+    # The copy must be small beside X, and one on disk may not fit in memory at all.
+    if filled > CROWDED * X.itemsize / 8 or isinstance(X.base, np.memmap):
+        return design
+
+    def entries(block: Dense, _: slice) -> list[Any]:
+        places, n = np.flatnonzero(block.X != 0), X.shape[1]
+        rows = places // n
+        columns = places - rows * n
+        ends = np.bincount(rows + 1, minlength=block.m + 1).cumsum(dtype=np.int32)
+        parts = block.X[rows, columns], columns.astype(np.int32), ends
+        return [sparse.csr_array(parts, block.X.shape)]
+
+    return Sparse(sparse.vstack(design.reduce(entries, list.__add__)), design.intercept)
 
 
 def from_blocks(blocks: list[list[Any]], intercept: bool) -> Design:

@@ -3,6 +3,7 @@
 import inspect
 from collections import ChainMap
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from lib.data.features import read_features
@@ -11,6 +12,7 @@ from lib.data.labels import MOST_CLASSES
 from lib.data.per_row import supplied
 from lib.data.specification import Columns, array_rows, indicators
 from lib.data.tables import Table
+from lib.design import compressed
 from lib.errors import ConvergenceError, DataError, SeparationError, require_choice
 from lib.fitting.assemble import fit_frame, separation
 from lib.fitting.options import Options
@@ -268,7 +270,9 @@ def _fit_columns(
 ) -> Any:
     require_choice("intercept", intercept, [True, False])
     intercept = bool(intercept) and "strata" not in given
-    rows = array_rows(read_features(X, intercept), {"y": y, **given})
+    features = read_features(X, intercept)
+    features = replace(features, design=compressed(features.design))
+    rows = array_rows(features, {"y": y, **given})
     frame, design = model_frame(rows, options.outcome), rows.features.design
     specification = Columns(
         rows.features.names,

@@ -20,8 +20,8 @@ from lib.existence.rank import collinearity, dependent_columns
 from lib.fitting.problem import Problem
 from lib.fitting.start import null_information
 
-MOST_INFLATION = 1e7
-"""Up to this variance inflation factor, a Hessian keeps nine good digits."""
+NINE_DIGITS, SIX_DIGITS = 1e7, 1e10
+"""Up to these variance inflation factors, a Hessian keeps so many good digits."""
 MOST_CANCELLATION = 1e9
 """Past this condition number, the rows are whitened in extended precision."""
 SAFE_RANGE = 1e200
@@ -32,10 +32,11 @@ QR_ROUNDING = 64 * EPSILON
 """The relative error that the factorisation may leave in a column."""
 
 
-def precondition(problem: Problem) -> tuple[Problem, Array]:
+def precondition(problem: Problem, covariance: bool = True) -> tuple[Problem, Array]:
     """Return the problem in sound coordinates, or raise a CollinearityError.
 
-    Also return an inverse Cholesky factor of the information at the null model.
+    Also return an inverse Cholesky factor of the information at the null model. A
+    Hessian that is not to give a ``covariance`` only steers, and needs fewer digits.
     """
     design = problem.original.design
     if design.m < design.width and not problem.strength:
@@ -44,8 +45,8 @@ def precondition(problem: Problem) -> tuple[Problem, Array]:
             "one estimate is best. Use fewer columns, or add a penalty with l2=1.",
             problem.columns,
         )
-    stages = _stages(design)
-    while (factor := _sound_factor(null_information(problem))) is None:
+    stages, limit = _stages(design), NINE_DIGITS if covariance else SIX_DIGITS
+    while (factor := _sound_factor(null_information(problem), limit)) is None:
         if (columns := next(stages, None)) is None:  # no more can be done
             if (factor := inverse_cholesky(null_information(problem))) is None:
                 raise FloatingPointError
@@ -89,7 +90,7 @@ def _stages(design: Design) -> Iterator[Indices]:
     yield np.arange(design.width)
 
 
-def _sound_factor(H: Array) -> Array | None:
+def _sound_factor(H: Array, most_inflation: float) -> Array | None:
     """Return an inverse Cholesky factor, if H is well conditioned and in range."""
     factor, diagonal = inverse_cholesky(H), H.diagonal()
     if (
@@ -97,7 +98,7 @@ def _sound_factor(H: Array) -> Array | None:
         or not 1 / SAFE_RANGE < diagonal.min() <= diagonal.max() < SAFE_RANGE
     ):
         return None
-    return factor if (diagonal * squared_norms(factor)).max() < MOST_INFLATION else None
+    return factor if (diagonal * squared_norms(factor)).max() < most_inflation else None
 
 
 def _whitened(problem: Problem, curvatures: Array, columns: Indices) -> Problem:

@@ -64,7 +64,7 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
     else:
         sample = part.but(total_weight=part.total_weight / sampling_weights[0])
     try:
-        pilot, factor = precondition(problem.on(sample))
+        pilot, factor = precondition(problem.on(sample), plan.covariance)
     except CollinearityError:
         return None
     problem = replace(problem, coordinates=pilot.coordinates)
