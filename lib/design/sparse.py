@@ -73,8 +73,12 @@ class Sparse(Design):
         if not (isinstance(rows, slice) and rows in self.slices):
             return Sparse(self.X[rows], self.intercept)
         if (key := (rows.start, rows.stop)) not in self._blocks:
-            X = self.X[rows] if self.threaded else self.X
-            self._blocks[key] = Sparse(X, self.intercept)
+            X, ends = self.X, self.X.indptr[rows.start : rows.stop + 1]
+            # SciPy's own slice would copy the entries, where a view of them will do.
+            part = sparse.csr_array((len(ends) - 1, X.shape[1]))
+            part.data, part.indptr = X.data[ends[0] : ends[-1]], ends - ends[0]
+            part.indices = X.indices[ends[0] : ends[-1]]
+            self._blocks[key] = Sparse(part, self.intercept)
         return self._blocks[key]
 
     def numbers(self) -> tuple[Design, Indices]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import entr
 
 from lib.arrays import Array, inverse_cholesky
 from lib.data.frame import ModelFrame
@@ -145,16 +146,13 @@ def _covariance_factor(
 
 def _null_loss(problem: Problem) -> float:
     """Return the least mean loss of a model with no features."""
-    likelihood, family = problem.original, problem.original.family
+    likelihood = problem.original
     if likelihood.null is not None:
         return likelihood.value(likelihood.null)
-    if likelihood.offset is None:  # then one row can stand for each class
-        totals = likelihood.totals()
-        z = np.resize(problem.null_predictor, (len(totals), *family.shape))
-        loss, _ = family.loss_and_slope(z, np.arange(len(totals)), totals)
-        return loss / likelihood.total_weight
     if not likelihood.design.intercept:
         return likelihood.value(np.zeros(likelihood.size))
+    if likelihood.offset is None:  # each class then gets its share, whatever the link
+        return float(entr(likelihood.totals() / likelihood.total_weight).sum())
     null = Problem(likelihood.but(design=Dense(np.empty((likelihood.m, 0)))), [])
     stop = SmallDecrement(ENOUGH.decrement)
     rules = DownhillNewton(), Backtracking(), stop, NEWTON_STEPS

@@ -41,6 +41,8 @@ BEFORE_THE_HESSIAN = 1e-13
 """From this decrement, one Hessian usually both certifies and gives standard errors."""
 NEWTON_PASSES, COLUMNS_A_PASS = 6, 5
 """A few Newton steps cost so many passes, and one more for each so many parameters."""
+STEADY = 0.5
+"""With a good guide, each step leaves less than this share of the decrement."""
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -81,7 +83,10 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
         return Approach(problem, point.theta, result.steps)
     # The sampled rows' own terms are part of the full Hessian. So they can prove that
     # an estimate exists, and that the gap is at most their sampling weight times more.
-    bound = Tolerance(MEAN_LOSS * sampling_weights.max(), SAFE_SHIFT)
+    # That allowance is made only if they have been a good guide: one outlier among them
+    # can overstate the curvature by the whole of its weight.
+    steady = (np.diff(stop.history) < np.log(STEADY)).all()
+    bound = Tolerance(MEAN_LOSS * (sampling_weights.max() if steady else 1), SAFE_SHIFT)
     if not certify(problem.on(part), point).meets(bound):
         return Approach(problem, point.theta, result.steps)
     step = factor @ stop.direction  # it is paid for, and gains about another digit
