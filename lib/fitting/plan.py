@@ -38,7 +38,7 @@ MANY_PARAMETERS = 1000
 """Past this, conjugate gradients are quicker than factorising a Hessian."""
 MANY_ROWS = 10_000
 """On fewer rows one more Hessian is cheap, and buys EXACT in place of ENOUGH."""
-SUBSAMPLED_WORK = 6.5e6
+SUBSAMPLED_WORK = 1.5e7
 """Below this value of rows × (parameters + 25)², Python's overhead is most of a fit."""
 ROWS_FOR_A_HESSIAN, ROWS_FOR_A_PILOT = 10, 25
 """The rows for each parameter that give a useful Hessian, and a useful estimate."""

@@ -75,19 +75,16 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
         if (fitted := _fit_roughly(pilot, start, problem)) is None:
             return None
         start, factor = fitted
-    decrement = BEFORE_THE_HESSIAN if plan.covariance else MEAN_LOSS / 2
-    stop = _WhileQuick(decrement, NEWTON_PASSES + likelihood.size / COLUMNS_A_PASS)
+    aim, weight = BEFORE_THE_HESSIAN, 1.0
+    if not plan.covariance:
+        aim, weight = MEAN_LOSS / 2, sampling_weights.max()
+    stop = _WhileQuick(aim, weight, NEWTON_PASSES + likelihood.size / COLUMNS_A_PASS)
     rules = LBFGS(), Wolfe(max_trials=8), stop
     point, result = by_gradients(problem, start, factor, rules, plan.max_iter)
-    if plan.covariance or stop.history[-1] >= 0:
-        return Approach(problem, point.theta, result.steps)
     # The sampled rows' own terms are part of the full Hessian. So they can prove that
     # an estimate exists, and that the gap is at most their sampling weight times more.
-    # That allowance is made only if they have been a good guide: one outlier among them
-    # can overstate the curvature by the whole of its weight.
-    steady = (np.diff(stop.history) < np.log(STEADY)).all()
-    bound = Tolerance(MEAN_LOSS * (sampling_weights.max() if steady else 1), SAFE_SHIFT)
-    if not certify(problem.on(part), point).meets(bound):
+    done, bound = stop.left < 0, Tolerance(MEAN_LOSS * weight, SAFE_SHIFT)
+    if plan.covariance or not (done and certify(problem.on(part), point).meets(bound)):
         return Approach(problem, point.theta, result.steps)
     step = factor @ stop.direction  # it is paid for, and gains about another digit
     psi, value = point.theta + step, point.value + float(point.gradient @ step) / 2
@@ -97,19 +94,28 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
 
 @dataclass
 class _WhileQuick:
-    """Stop at a small decrement, or when at its rate so far Newton would be sooner."""
+    """Stop at a small decrement, or when at its rate so far Newton would be sooner.
 
-    decrement: float
+    One sampled outlier can shrink the decrement by the whole of its sampling
+    ``weight``. An unsteady step gives that away, and the aim is then so much lower.
+    """
+
+    aim: float
+    weight: float
     newton_passes: float
-    history: list[float] = field(default_factory=list)
+    logs: list[float] = field(default_factory=list)
+    left: float = np.inf
+    """The logarithm of the factor by which the decrement must still fall."""
     direction: Array = field(init=False)
 
     def is_met(self, here: Point, d: Array) -> bool:
-        self.direction = d
-        self.history.append(np.log(abs(float(here.gradient @ d)) / 2 / self.decrement))
-        left, steps = self.history[-1], len(self.history) - 1
-        gained = max(self.history) - left
-        return left < 0 or (steps > 2 and left * steps > self.newton_passes * gained)
+        log, steps = np.log(abs(float(here.gradient @ d)) / 2), len(self.logs)
+        if steps and log > self.logs[-1] + np.log(STEADY):
+            self.aim, self.weight = self.aim / self.weight, 1.0
+        self.logs.append(log)
+        self.left, self.direction = log - np.log(self.aim), d
+        slow = self.left * steps > self.newton_passes * (max(self.logs) - log)
+        return self.left < 0 or (steps > 2 and slow)
 
 
 def _fit_roughly(

@@ -69,6 +69,8 @@ def unrepresentative(kind, seed, sampled):
             weights = np.where(~inside & (rng.random(M) < 0.005), 1e5, 1.0)
         case "a cubic in the year":
             X[:, :3] = np.round(2005 + 5 * X[:, :1]) ** [1, 2, 3]
+        case "a latitude and a longitude":
+            X[:, :2] = [44.97, -93.27] + X[:, :2] / 400
         case "a strong signal":
             y = (rng.logistic(size=M) < 40 * X[:, 0]).astype(float)
     return X, y, weights
@@ -90,6 +92,7 @@ def unrepresentative(kind, seed, sampled):
         "heavy tails",
         "all the weight elsewhere",
         "a cubic in the year",
+        "a latitude and a longitude",
         "a strong signal",
     ],
 )

@@ -30,6 +30,13 @@ def test_a_sound_problem_keeps_its_coordinates(strength):
     assert_allclose(factor.T @ null_information(same) @ factor, np.eye(4), atol=1e-12)
 
 
+@pytest.mark.parametrize(("origin", "covariance"), [(1e4, True), (1e6, False)])
+def test_standard_errors_need_whitening_sooner(origin, covariance):
+    near, far = (problem(200, 3, origin=o) for o in (origin / 100, origin))
+    assert precondition.precondition(near, covariance)[0].coordinates.T is None
+    assert precondition.precondition(far, covariance)[0].coordinates.T is not None
+
+
 @pytest.mark.parametrize("strength", [0, 0.3])
 def test_whitening_makes_the_hessian_the_identity(strength):
     far = problem(200, 3, origin=1e6, strength=strength)
@@ -114,11 +121,21 @@ def test_the_subsample_leads_to_the_least_cost_in_a_few_passes(m, n, shift):
     assert near.estimate.loss == pytest.approx(least, abs=MEAN_LOSS / 10)
 
 
+def steps_taken(slopes):
+    stop, one = subsample._WhileQuick(0.7e-9, weight=100, newton_passes=8), np.ones(1)
+    verdicts = (stop.is_met(Point(one, 0, -one), one * slope) for slope in slopes)
+    return next(k for k, met in enumerate(verdicts) if met)
+
+
 @pytest.mark.parametrize(("rate", "steps"), [(0.01, 5), (0.1, 9), (0.5, 3)])
 def test_the_passes_stop_when_done_or_when_newton_would_be_sooner(rate, steps):
-    stop, one = subsample._WhileQuick(decrement=0.7e-9, newton_passes=8), np.ones(1)
-    verdicts = (stop.is_met(Point(one, 0, -one), one * rate**k) for k in range(99))
-    assert next(k for k, met in enumerate(verdicts) if met) == steps
+    assert steps_taken(rate ** np.arange(99)) == steps
+
+
+def test_one_unsteady_step_lowers_the_aim_by_the_sampling_weight():
+    assert steps_taken([1, 0.4, *0.1 ** np.arange(3, 20)]) == 8
+    assert steps_taken([1, 0.6, *0.1 ** np.arange(3, 20)]) == 10
+    assert steps_taken([1, 0.6, 0.5, *0.1 ** np.arange(4, 20)]) == 10
 
 
 def test_a_pilot_takes_the_step_that_it_has_paid_for():
