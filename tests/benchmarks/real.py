@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import lib
 from tests.benchmarks import peers
-from tests.benchmarks.tables import TABLES, arrays
+from tests.benchmarks.tables import HELD_OUT, TABLES, arrays
 from tests.benchmarks.timing import header, ms
 from tests.scikit import scikit
 
@@ -58,8 +58,8 @@ def from_a_formula(table, frame):
     return peers.race(name, fit, calls, lambda times, ours: [ms(ours)])
 
 
-def run(seed):
-    frames = {table: table.frame() for table in TABLES}
+def both_ways(tables):
+    frames = {table: table.frame() for table in tables}
     peers.heading()
     leads = []
     for table, frame in frames.items():
@@ -82,3 +82,8 @@ def run(seed):
         "`lib` with errors",
     )
     peers.print_mean([from_a_formula(*pair) for pair in frames.items()])
+
+
+def run(seed):
+    both_ways(TABLES)
+    both_ways(HELD_OUT)
