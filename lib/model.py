@@ -55,22 +55,7 @@ class Fitted(Estimates):
         """Stack ``compute(z, block)`` over the blocks, in the model's coordinates."""
         coordinates, psi = self.by_equation(self.psi)
         psi = psi.reshape(*self.family.shape, -1).T
-        offset = rows.values.get("offset")
-        if not psi.all():  # BLAS may skip a bad value whose weight is 0
-            rows.features.require_finite()
-
-        def rows_of(block: Design, some: slice) -> Array:
-            z = block.times(psi)
-            if not np.isfinite(z).all():
-                raise FloatingPointError
-            return compute(z if offset is None else z + offset[some], block)
-
-        try:
-            with np.errstate(all="ignore"):
-                return coordinates.of(rows.features.design).per_row(rows_of)
-        except FloatingPointError:
-            rows.features.require_finite()
-            raise DataError("The log-odds overflow. Check the units of X.") from None
+        return rows.predicted(psi, compute, coordinates)
 
 
 class TwoClasses(Fitted):
@@ -224,3 +209,9 @@ class OrdinalModel(ManyClasses):
     @property
     def outcome(self) -> Outcome:
         return Outcome(None, ordinal=True)
+
+
+def require_model(what: str, model: object) -> None:
+    """Raise unless the function ``what`` has been given a fitted model."""
+    if not isinstance(model, Fitted):
+        raise DataError(f"{what} needs a fitted model, such as lib.fit returns.")

@@ -112,11 +112,8 @@ class FittedRows:
 
         That is the expected information of all the rows, plus any ridge.
         """
-        problem, psi, factor = focused(*posed(self.model, self.frame))
-        if not self.link.canonical:  # or else the Hessian is the same
-            information = problem.likelihood.information(psi)
-            factor = inverse_cholesky(problem.penalised(information))
-        if factor is None:
+        problem, psi, _ = focused(*posed(self.model, self.frame))
+        if (factor := inverse_cholesky(problem.information(psi))) is None:
             raise ConvergenceError(
                 "The information is singular: the classes are all but separated. Fit "
                 "with firth=True, or leave out the column or rows to blame."

@@ -124,9 +124,9 @@ def _link(rows: FittedRows) -> dict[str, Test]:
     design, factor = rows.design_and_factor()
     v, square = rows.copies * rows.information(), rows.z**2
     # Only the part of z² that a weighted regression on X̂ leaves is new to the model.
-    moments = design.sum(lambda b, some: b.transposed_times(v[some] * square[some]))
+    moments = design.column_sums(v * square)
     slopes = factor @ (factor.T @ moments)
-    new = square - design.per_row(lambda block, _: block.times(slopes))
+    new = square - design @ slopes
     variance = v @ new**2
     if variance <= NOTHING_NEW * (v @ square**2):
         return {}

@@ -1,6 +1,7 @@
 """Check that X is a table of numbers, and view it as a design. X is never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
@@ -13,6 +14,8 @@ from lib.arrays import EPSILON, Array, Indices
 from lib.data.tables import Table, as_array, index_of, is_frame, rows_where
 from lib.design import Dense, Design, Sparse
 from lib.errors import DataError, listed, named
+
+TOO_LARGE = "X or the weights overflow. Use larger units."
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,19 @@ class Features:
         """Return some of the rows, which keep their names."""
         index = rows if self.index is None else self.index[rows]
         return replace(self, design=self.design.select(rows), index=index)
+
+    @contextmanager
+    def blamed(self, otherwise: str = TOO_LARGE) -> Iterator[None]:
+        """Turn a FloatingPointError into a DataError that names its cause.
+
+        Any NaN or infinity spoils a pass over X, so only then need it be looked for.
+        """
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        except FloatingPointError:
+            self.require_finite()
+            raise DataError(otherwise) from None
 
     def require_finite(self) -> None:
         """Raise a DataError if any value is missing or infinite."""

@@ -1,5 +1,6 @@
 """The model frame: the rows that a fit uses, read once and checked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import EllipsisType
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from lib.data.labels import (
 )
 from lib.data.per_row import PerRow, refuse, whole
 from lib.data.strata import stratified
+from lib.design import Design
+from lib.design.coordinates import Coordinates
 from lib.errors import DataError
 from lib.families import Binomial, Family, Link, Multinomial
 from lib.families.binomial import saturated, ungrouped
@@ -30,6 +33,27 @@ class Rows(NamedTuple):
 
     features: Features
     values: PerRow
+
+    def predicted(
+        self,
+        psi: Array,
+        compute: Callable[[Array, Design], Array],
+        coordinates: Coordinates | None = None,
+    ) -> Array:
+        """Stack ``compute(z, block)`` over the blocks, where z includes any offset."""
+        features, offset = self.features, self.values.get("offset")
+        design = coordinates.of(features.design) if coordinates else features.design
+        if not psi.all():  # BLAS may skip a bad value whose weight is 0
+            features.require_finite()
+
+        def rows_of(block: Design, some: slice) -> Array:
+            z = block.times(psi)
+            if not np.isfinite(z).all():
+                raise FloatingPointError
+            return compute(z if offset is None else z + offset[some], block)
+
+        with features.blamed("The log-odds overflow. Check the units of X."):
+            return design.per_row(rows_of)
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,36 @@ class Design(ABC):
             self.reduce(lambda block, rows: [term(block, rows)], list.__add__)
         )
 
+    def __matmul__(self, theta: Array) -> Array:
+        """Return X̂θ for all the rows."""
+        return self.per_row(lambda block, _: block.times(theta))
+
+    def column_sums(self, r: Array) -> Array:
+        """Return X̂ᵀr for all the rows."""
+        return self.sum(lambda block, rows: block.transposed_times(r[rows]))
+
+
+class Stored(Design):
+    """A design that holds X as one matrix. The column of ones is never stored."""
+
+    X: Any
+
+    @abstractmethod
+    def _features_times(self, r: Array) -> Array:
+        """Return Xᵀr."""
+
+    def times(self, theta: Array) -> Array:
+        if not self.intercept:
+            return self.X @ theta
+        z = self.X @ theta[:-1]
+        z += theta[-1]
+        return z
+
+    def transposed_times(self, r: Array) -> Array:
+        if not self.intercept:
+            return self._features_times(r)
+        return np.concatenate([self._features_times(r), r.sum(axis=0, keepdims=True)])
+
 
 def _slices(m: int, most: int) -> list[slice]:
     count = max(1, -(-m // most))

@@ -1,4 +1,4 @@
-"""A design whose X is an array. The column of ones is never stored."""
+"""A design whose X is an array."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lib.arrays import Array, Indices
-from lib.design.base import BLOCK_ENTRIES, Design, Rows
+from lib.design.base import BLOCK_ENTRIES, Rows, Stored
 
 FEWEST_ROWS, MOST_ROWS = 512, 2**16
 """Fewer rows in a block slow BLAS, and more push its vectors out of the cache."""
@@ -26,7 +26,7 @@ class LazyTable:
         return self.compute(rows)
 
 
-class Dense(Design):
+class Dense(Stored):
     """X may have any real type, and may be memory-mapped or a ``LazyTable``."""
 
     def __init__(self, X: Any, intercept: bool = True) -> None:
@@ -36,19 +36,9 @@ class Dense(Design):
         self.block_rows = min(max(fitting, FEWEST_ROWS), MOST_ROWS)
         self.threaded = self.m * (self.width + 10) > THREADED_WORK
 
-    def times(self, theta: Array) -> Array:
-        if not self.intercept:
-            return self.X @ theta
-        z = self.X @ theta[:-1]
-        z += theta[-1]
-        return z
-
-    def transposed_times(self, r: Array) -> Array:
+    def _features_times(self, r: Array) -> Array:
         # np.dot lets other threads run meanwhile, but would copy a strided block.
-        product = np.dot(self.X.T, r) if self.X.flags.forc else self.X.T @ r
-        if self.intercept:
-            return np.concatenate([product, r.sum(axis=0, keepdims=True)])
-        return product
+        return np.dot(self.X.T, r) if self.X.flags.forc else self.X.T @ r
 
     def gram(self, v: Array | None = None) -> Array:
         root = np.ones(self.m) if v is None else np.sqrt(v)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lib.arrays import Array, Indices
-from lib.design.base import Design, Rows
+from lib.arrays import Array, Indices, Mask
+from lib.design.base import Design, Rows, Stored
 from lib.design.categorical import Categorical
 from lib.design.dense import Dense, LazyTable
 
@@ -16,11 +16,13 @@ CROWDED = 0.1
 """With a larger share of its entries filled, a Gram matrix is quicker by BLAS."""
 THREADED_ENTRIES = 300_000
 """So many stored entries make a pass long enough to repay a thread."""
-CACHED_ENTRIES, GLANCE = 2**22, 200
-"""An array with more entries outgrows the cache. So many rows show how full it is."""
+COMPRESSED_WORK = 1e8
+"""Below this value of rows × columns², SciPy's overhead outweighs the zeros' cost."""
+GLANCE = 200
+"""So many rows show how full an array is."""
 
 
-class Sparse(Design):
+class Sparse(Stored):
     """X is held in compressed rows, as one block or as one for each of two threads."""
 
     def __init__(self, X: Any, intercept: bool = True) -> None:
@@ -34,14 +36,8 @@ class Sparse(Design):
     def _transposed(self) -> Any:
         return self.X.T
 
-    def times(self, theta: Array) -> Array:
-        return self.X @ theta[:-1] + theta[-1] if self.intercept else self.X @ theta
-
-    def transposed_times(self, r: Array) -> Array:
-        product = self._transposed @ r
-        if self.intercept:
-            return np.concatenate([product, r.sum(axis=0, keepdims=True)])
-        return product
+    def _features_times(self, r: Array) -> Array:
+        return self._transposed @ r
 
     def gram(self, v: Array | None = None) -> Array:
         v = np.ones(self.m) if v is None else v
@@ -74,10 +70,9 @@ class Sparse(Design):
             return Sparse(self.X[rows], self.intercept)
         if (key := (rows.start, rows.stop)) not in self._blocks:
             X, ends = self.X, self.X.indptr[rows.start : rows.stop + 1]
-            # SciPy's own slice would copy the entries, where a view of them will do.
-            part = sparse.csr_array((len(ends) - 1, X.shape[1]))
-            part.data, part.indptr = X.data[ends[0] : ends[-1]], ends - ends[0]
-            part.indices = X.indices[ends[0] : ends[-1]]
+            span = slice(ends[0], ends[-1])  # X[rows] would copy entry by entry
+            entries = X.data[span], X.indices[span], ends - ends[0]
+            part = sparse.csr_array(entries, (len(ends) - 1, X.shape[1]))
             self._blocks[key] = Sparse(part, self.intercept)
         return self._blocks[key]
 
@@ -115,22 +110,29 @@ def compressed(design: Design) -> Design:
     That costs about two passes, and makes every later one several times quicker.
     """
     X = design.X if isinstance(design, Dense) else None
-    if not isinstance(X, np.ndarray) or X.size < CACHED_ENTRIES:
+    if not isinstance(X, np.ndarray) or X.size * X.shape[1] < COMPRESSED_WORK:
         return design
-    filled = np.mean(X[:: len(X) // GLANCE + 1] != 0)
+    some = X[:: len(X) // GLANCE + 1]
+    filled = (np.count_nonzero(some) + len(some)) / some.size  # a row counts as one too
     # The copy must be small beside X, and one on disk may not fit in memory at all.
     if filled > CROWDED * X.itemsize / 8 or isinstance(X.base, np.memmap):
         return design
+    return Sparse(nonzeros(design), design.intercept)
+
+
+def nonzeros(design: Design, wanted: Mask | None = None) -> Any:
+    """Return an array's X in compressed rows, with 0 in the columns not ``wanted``."""
 
     def entries(block: Dense, _: slice) -> list[Any]:
-        places, n = np.flatnonzero(block.X != 0), X.shape[1]
+        kept, n = block.X != 0, block.X.shape[1]
+        places = np.flatnonzero(kept if wanted is None else kept & wanted)
         rows = places // n
         columns = places - rows * n
         ends = np.bincount(rows + 1, minlength=block.m + 1).cumsum(dtype=np.int32)
         parts = block.X[rows, columns], columns.astype(np.int32), ends
         return [sparse.csr_array(parts, block.X.shape)]
 
-    return Sparse(sparse.vstack(design.reduce(entries, list.__add__)), design.intercept)
+    return sparse.vstack(design.reduce(entries, list.__add__), format="csr")
 
 
 def from_blocks(blocks: list[list[Any]], intercept: bool) -> Design:

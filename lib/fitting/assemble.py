@@ -48,19 +48,14 @@ def fit_frame(frame: ModelFrame, specification: Specification, options: Options)
     strength = options.l2 / total
     problem = Problem(likelihood, features.columns, strength, features.resolution)
 
-    @np.errstate(all="ignore")
     def solve() -> tuple[Estimate, Array | None, float]:
         found, wanted = _estimate(problem, options), options.standard_errors and counts
         factor = _covariance_factor(problem, found, clusters) if wanted else None
         return found, factor, _null_loss(problem)
 
     small = likelihood.m * likelihood.design.width**2 < UNTHREADED
-    try:
+    with features.blamed():
         found, factor, null_loss = solve() if small else on_all_cores(solve)()
-    except FloatingPointError:
-        # Any NaN or infinity in X spoils the first pass, so only now is it looked for.
-        features.require_finite()
-        raise DataError("X or the weights overflow. Use larger units.") from None
     coordinates = found.coordinates
     kind = ConditionalModel if "strata" in values else MODELS[options.family]
     return kind(
@@ -129,8 +124,7 @@ def _covariance_factor(
         problem = replace(problem, coordinates=found.coordinates)
     factor = found.factor
     if not problem.original.family.gives_log_odds:  # or else the Hessian is the same
-        information = problem.penalised(problem.likelihood.information(found.psi))
-        factor = inverse_cholesky(information)
+        factor = inverse_cholesky(information := problem.information(found.psi))
         if factor is not None and problem.rounding_error(information, factor) > SOUND:
             factor = None
     if factor is None:

@@ -137,8 +137,7 @@ def _centre(design: Design, shares: Array) -> Array:
     centre, shares = np.zeros(design.width), shares / shares.sum()
     for _ in range(2):  # the second time mends the rounding of the first
         numbers, positions = design.centred(centre).numbers()
-        means = numbers.sum(lambda block, rows: block.transposed_times(shares[rows]))
-        centre[positions[:-1]] += means[:-1]
+        centre[positions[:-1]] += numbers.column_sums(shares)[:-1]
     return centre
 
 

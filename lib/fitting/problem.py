@@ -81,6 +81,12 @@ class Problem:
     def hessian(self, psi: Array) -> Array:
         return self.penalised(self._remembered("hessian", psi))
 
+    def information(self, psi: Array) -> Array:
+        """Return the expected information with any penalty's, as R would use it."""
+        if self.original.family.gives_log_odds:  # the Hessian is then the same
+            return self.hessian(psi)
+        return self.penalised(self.likelihood.information(psi))
+
     def penalised(self, H: Array) -> Array:
         """Add the penalty's Hessian to the likelihood's."""
         return H + self.ridge.matrix() if self.strength else H

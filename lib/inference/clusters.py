@@ -17,9 +17,7 @@ SAME_ERRORS = 1e-3
 def sandwich_on(frame: ModelFrame, problem: Problem, psi: Array, plane: Array) -> Array:
     """Return a factor of the sandwich at ψ, if it was free only along ``plane``."""
     likelihood = problem.likelihood
-    canonical = likelihood.family.gives_log_odds
-    information = problem.hessian(psi) if canonical else likelihood.information(psi)
-    information = information * likelihood.total_weight
+    information = problem.information(psi) * likelihood.total_weight
     if (factor := inverse_cholesky(plane.T @ information @ plane)) is None:
         raise ConvergenceError(TOO_FLAT)
     return sandwich(likelihood, psi, plane @ factor, *clusters_of(frame))

@@ -103,7 +103,7 @@ def _ties(design: Design, column: Column, n: int) -> dict[int, set[int]]:
     """
     r = np.random.default_rng(0).random(design.m) ** 8  # so that a few rows stand out
     G = design.sum(lambda block, rows: block.gram(r[rows]))
-    sums = design.sum(lambda block, rows: block.transposed_times(r[rows]))
+    sums = design.column_sums(r)
     ties = dict[int, set[int]]()
     if not design.intercept:
         constant = _constant_sum(design)
@@ -126,11 +126,11 @@ def _ties(design: Design, column: Column, n: int) -> dict[int, set[int]]:
 def _constant_sum(design: Design) -> list[int]:
     """Return the columns that together stand in for an intercept, if any do."""
     G = design.sum(lambda block, _: block.gram())
-    sums = design.sum(lambda block, _: block.transposed_times(np.ones(block.m)))
+    sums = design.column_sums(np.ones(design.m))
     if (factor := inverse_cholesky(G)) is None:
         return []
     shares = factor @ (sums @ factor)  # the regression of 1 on the columns
-    if abs(design.per_row(lambda block, _: block.times(shares)) - 1).max() > SAME:
+    if abs(design @ shares - 1).max() > SAME:
         return []
     return np.flatnonzero(
         abs(shares) * np.sqrt(G.diagonal() / design.m) > SAME

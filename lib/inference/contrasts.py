@@ -10,7 +10,7 @@ from lib.arrays import Array
 from lib.data.tables import as_array, is_pandas
 from lib.errors import DataError, listed, named
 from lib.inference.wald import wald_columns
-from lib.model import Fitted, OrdinalModel
+from lib.model import Fitted, OrdinalModel, require_model
 
 STEPS = 1e-2, 1e-4, 1e-6
 """Steps for a numerical derivative, in standard errors. A long one rounds least."""
@@ -41,8 +41,7 @@ def contrast(
     """
     import pandas as pd
 
-    if not isinstance(model, Fitted):
-        raise DataError("contrast needs a fitted model, such as lib.fit returns.")
+    require_model("contrast", model)
     factor = model.covariance_factor
     if callable(of) and against is not None:
         raise DataError(

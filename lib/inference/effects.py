@@ -10,7 +10,7 @@ from lib.data.per_row import COUNTS, supplied
 from lib.data.specification import Change
 from lib.errors import DataError
 from lib.inference.wald import wald_columns
-from lib.model import ConditionalModel, Fitted
+from lib.model import ConditionalModel, Fitted, require_model
 
 
 def marginal_effects(
@@ -37,10 +37,7 @@ def marginal_effects(
     """
     import pandas as pd
 
-    if not isinstance(model, Fitted):
-        raise DataError(
-            "marginal_effects needs a fitted model, such as lib.fit returns."
-        )
+    require_model("marginal_effects", model)
     if isinstance(model, ConditionalModel):
         raise model.no_probabilities()
     _, factor = model.by_equation(model.covariance_factor)
@@ -96,9 +93,6 @@ class _Average:
         parts = self.family.response(z, self.outcome, dz)
         return [part.reshape(m, -1) * self.shares[:, None] for part in parts]
 
-    def _pulled_back(self, slopes: Array) -> Array:
-        return self.design.sum(lambda block, rows: block.transposed_times(slopes[rows]))
-
     def _moved(self, change: Change) -> Array:
         """Return what a change adds to z."""
         return change.values @ self.psi[change.positions] + np.c_[change.offset]
@@ -110,7 +104,7 @@ class _Average:
 
     def _probability(self, change: Change) -> Array:
         p, slopes, _ = self._response(self.z + self._moved(change), 0.0)
-        gradient = self._pulled_back(slopes)
+        gradient = self.design.column_sums(slopes)
         gradient[change.positions] += change.values.T @ slopes
         return np.append(p.sum(), gradient.T)
 
@@ -122,7 +116,7 @@ class _Average:
             change = change._replace(values=np.ones((self.design.m, 1)))
         dz = self._moved(change)
         _, slopes, bends = self._response(self.z, dz)
-        gradient = self._pulled_back(bends)
+        gradient = self.design.column_sums(bends)
         gradient[change.positions] += change.values.T @ slopes
         return np.append(np.vdot(slopes, dz), gradient.T)
 
@@ -131,7 +125,8 @@ class _Average:
         if self._unit_slopes is None:
             units = [self._response(self.z, unit) for unit in np.eye(self.z.shape[1])]
             self._mean_slope = units[0][1].sum(axis=0)
-            self._unit_slopes = np.stack([self._pulled_back(u[2]) for u in units], -1)
+            bends = [self.design.column_sums(unit[2]) for unit in units]
+            self._unit_slopes = np.stack(bends, -1)
         gradient = self._unit_slopes @ self.psi[j]
         gradient[j] += self._mean_slope
         return np.append(self._mean_slope @ self.psi[j], gradient.T)

@@ -3,14 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import null_space
 from scipy.special import chdtrc
 
 from lib.design.coordinates import Coordinates
 from lib.design.threads import on_all_cores
 from lib.errors import DataError, named
 from lib.fitting.plan import MEAN_LOSS
-from lib.inference.surface import Surface
+from lib.inference.submodels import Submodels
 from lib.model import Fitted, Model, OrdinalModel
 
 
@@ -124,22 +123,14 @@ def _penalised_statistic(
     held = np.array([name not in values for name in names])
     theta = np.array([values.get(name, 0.0) for name in names])
     theta *= 1 if smaller.classes[1] == larger.classes[1] else -1
-    surface = Surface(larger, X, y, **given)
-    problem, estimate = surface.problem, surface.psi
-    psi = problem.coordinates.convert(theta, Coordinates())
-    drop = (
-        2
-        * surface.m
-        * (problem.likelihood.value(psi) - problem.likelihood.value(estimate))
-    )
+    surface = (submodels := Submodels(larger, X, y, given)).surface
+    psi = surface.problem.coordinates.convert(theta, Coordinates())
+    loss = surface.problem.likelihood.value
+    drop = 2 * surface.m * (loss(psi) - loss(surface.psi))
     if not np.isclose(drop, smaller.deviance - larger.deviance, atol=1e-4):
         raise DataError(
             "After firth=True, the smaller model must be the larger with some "
             "columns left out. Give the shared columns the same names in both."
         )
-    axes = surface.axes[held]
-    free = null_space(axes / np.hypot.reduce(axes, axis=1, keepdims=True))
-    u, value = surface.lowest(np.linalg.solve(surface.cost.T, psi - estimate), free)
-    if len(lower := surface.rivals(u, free)):
-        _, value = surface.lowest(lower[0], free)
-    return 2 * surface.m * (value - surface.least)
+    held_at_zero = submodels.lowest(np.eye(len(held))[held])
+    return 2 * surface.m * (held_at_zero.cost - surface.least)

@@ -15,7 +15,7 @@ from lib.inference.clusters import (
 from lib.inference.hypotheses import Hypothesis, hypotheses
 from lib.inference.restore import restored
 from lib.inference.submodels import Submodels
-from lib.model import Fitted
+from lib.model import Fitted, require_model
 
 SINGULAR = 1e-12
 """A sandwich with so small a share of its largest variance has only rounding there."""
@@ -52,8 +52,7 @@ def term_tests(
     """
     import pandas as pd
 
-    if not isinstance(model, Fitted):
-        raise DataError("term_tests needs a fitted model, such as lib.fit returns.")
+    require_model("term_tests", model)
     if model.is_penalised and not model.firth:
         raise DataError(
             "The χ² distribution does not hold after l1 or l2. Fit without a penalty or"

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from lib.arrays import Array, Indices
 from lib.design import Dense, Design, Sparse
+from lib.design.sparse import nonzeros
 
 FILLED = 0.2
 """An array's column with a smaller share of nonzeros is quicker compressed."""
@@ -105,17 +106,13 @@ def _split_array(design: Any, n: int) -> tuple[Array, Any, Array]:
     sample = design.rows(slice(0, m, max(m // SAMPLE, 4))).X
     filled = np.count_nonzero(sample, axis=0) > FILLED * len(sample)
     filled |= m * np.count_nonzero(~filled) < FEWEST_COMPRESSED
-    dense, parts = np.empty((first + filled.sum(), m)), []
+    dense = np.empty((first + filled.sum(), m))
     dense[:first] = 1
     for rows in design.slices:
         X = design.rows(rows).X
-        if not filled.all():
-            i, j = np.divmod(np.flatnonzero((X != 0) & ~filled), n)
-            places = np.cumsum(~filled)[j] - 1, i
-            parts.append(sparse.csr_array((X[i, j], places), ((~filled).sum(), len(X))))
-            X = X[:, filled]
-        dense[first:, rows] = X.T
-    return dense, sparse.hstack(parts, format="csr") if parts else None, filled
+        dense[first:, rows] = (X if filled.all() else X[:, filled]).T
+    others = None if filled.all() else nonzeros(design, ~filled).T.tocsr()[~filled]
+    return dense, others, filled
 
 
 def _split_sparse(design: Design, n: int) -> tuple[Array, Any, Array]:

@@ -21,7 +21,7 @@ def merged(data: Likelihood) -> Likelihood:
     if design.m < max(FEWEST_ROWS, 10 * design.width):
         return data
     mixture = np.random.default_rng(0).normal(size=design.width)
-    keys = design.per_row(lambda block, _: block.times(mixture)) + data.y
+    keys = design @ mixture + data.y
     keys += 0 if offset is None else np.pi * offset
     if len(np.unique(keys)) > MOST_DISTINCT * design.m:
         return data

@@ -83,11 +83,8 @@ def fit_path(
     frame = model_frame(rows, Outcome(LINKS[link], event))
     data = frame.likelihood
     parts, fold = (data, None) if folds is None else in_folds(frame, folds, seed)
-    try:
+    with rows.features.blamed():
         whole = Descent(data, standardise)
-    except FloatingPointError:
-        rows.features.require_finite()
-        raise DataError("X or the weights overflow. Use larger units.") from None
     if penalties is None:
         penalties = _defaults(data, whole.largest / max(l1_ratio, LEAST_RATIO))
     penalties = _read(penalties)

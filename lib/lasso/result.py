@@ -108,11 +108,8 @@ class LassoPath:
     ) -> Array:
         """Return z = wᵀx + b, plus any offset, for each row."""
         k, given = self.index(penalty), self.specification.arguments(offset=offset)
-        features, values = self.specification.read(X, given)
-        features.require_finite()
-        theta = np.append(self.coef[k], self.intercept[k])[: features.design.width]
-        z = features.design.per_row(lambda block, _: block.times(theta))
-        return z + values.get("offset", 0.0)
+        theta = np.append(self.coef[k], self.intercept[k])[: self.specification.width]
+        return self.specification.read(X, given).predicted(theta, lambda z, _: z)
 
     def predict_proba(
         self, X: Any, penalty: float | str = "best", *, offset: Any = None

@@ -37,9 +37,7 @@ class ConditionalLikelihood(Likelihood):
             return np.inf, np.zeros(self.size)
         flips = Flips(self.strata, z)
         slopes = self.weighted(self.strata.signs * flips.chances)
-        total = self.design.sum(
-            lambda block, rows: block.transposed_times(slopes[rows])
-        )
+        total = self.design.column_sums(slopes)
         return flips.loss / self.total_weight, total / self.total_weight
 
     def hessian(self, theta: ArrayLike) -> Array:
@@ -60,7 +58,7 @@ class ConditionalLikelihood(Likelihood):
 
     def largest_shift(self, theta: Array, d: Array) -> float:
         """Return the most that d moves the log-odds between two rows of a stratum."""
-        dz = self.design.per_row(lambda block, _: block.times(d))
+        dz = self.design @ d
         counted = self.per_row(theta, self.family.curvature) > 0
         ranges = self.strata.largest(dz, counted) + self.strata.largest(-dz, counted)
         return float(ranges.max(initial=0))

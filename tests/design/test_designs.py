@@ -45,9 +45,9 @@ def test_the_products_are_those_of_the_matrix(kind, intercept, m):
     some, G = rng.integers(0, m, 4), X_hat.T * v @ X_hat
     R, moved = design.triangle(v), np.roll(G, intercept, axis=(0, 1))
     for ours, truth in [
-        (design.per_row(lambda b, _: b.times(theta)), X_hat @ theta),
-        (design.per_row(lambda b, _: b.times(theta[:, 0])), X_hat @ theta[:, 0]),
-        (design.sum(lambda b, rows: b.transposed_times(r[rows])), X_hat.T @ r),
+        (design @ theta, X_hat @ theta),
+        (design @ theta[:, 0], X_hat @ theta[:, 0]),
+        (design.column_sums(r), X_hat.T @ r),
         (design.sum(lambda b, rows: b.gram(v[rows])), G),
         (design.sum(lambda b, _: b.gram()), X_hat.T @ X_hat),
         (design.rows(some).entrywise(np.square).times(theta), X_hat[some] ** 2 @ theta),
