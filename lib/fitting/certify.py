@@ -6,12 +6,13 @@ more, a finite estimate exists (chapter 10 has the proof). If none shifts by muc
 is it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from lib.arrays import Array, inverse_cholesky
+from lib.design.coordinates import Coordinates
 from lib.fitting.problem import Problem
 from lib.solvers import Point
 
@@ -78,3 +79,18 @@ def certify(problem: Problem, point: Point) -> Certificate:
     shift = problem.likelihood.largest_shift(point.theta, step)
     error = problem.rounding_error(H, factor)
     return Certificate(point, step, factor, shift, error)
+
+
+def is_balanced(problem: Problem, psi: Array) -> bool:
+    """Whether the rows' terms in each entry of the gradient cancel, as at a minimum.
+
+    This rough test uses the caller's own columns, so no whitening can deceive it.
+    """
+    theta = problem.coordinates.to_theta(psi)
+    plain = replace(problem, coordinates=Coordinates())
+    likelihood, gradient = plain.likelihood, plain.value_and_gradient(theta)[1]
+    slopes = np.abs(likelihood.slopes(theta)) / likelihood.total_weight
+    sizes = likelihood.design.sum(
+        lambda block, rows: block.entrywise(np.abs).transposed_times(slopes[rows])
+    ).T.ravel()
+    return bool((np.abs(gradient) <= sizes / 2)[sizes > 0].all())

@@ -2,7 +2,7 @@
 
 from lib.arrays import Array
 from lib.errors import CollinearityError, ConvergenceError
-from lib.fitting.certify import SOUND, Certificate, Tolerance, certify
+from lib.fitting.certify import SOUND, Certificate, Tolerance, certify, is_balanced
 from lib.fitting.diagnose import require_overlap
 from lib.fitting.hessian_free import without_hessian
 from lib.fitting.minimise import by_gradients, by_newton
@@ -15,12 +15,19 @@ from lib.solvers import SmallDecrement
 
 STEPS_A_ROUND = 10
 """Newton steps in one set of coordinates, where the cost is very flat."""
+LONG_CHASE = 120
+"""Each step divides a far row's pull by e. After so many, rounding can hide it."""
 STANDARD_ERRORS = 1e-7
 """How near a gradient method must end, in standard errors, to be certified."""
 MARGIN = 1e-4
 """It aims this far inside that decrement, and as far again after each refusal."""
 PAUSE = 500
 """After so many of its steps, separation is suspected."""
+_BEYOND_PRECISION = (
+    "An estimate exists, but double precision cannot locate it. Either X has a wild "
+    "value, such as a code for a missing one, or the classes overlap by very little. "
+    "Remove the value, or treat them as separated: add a penalty with l2=1."
+)
 
 
 def estimate(problem: Problem, plan: Plan) -> Estimate:
@@ -61,6 +68,8 @@ def _by_newton(problem: Problem, start: Array, plan: Plan, spent: int = 0) -> Es
     # The last step is already paid for, and doubles the digits.
     point = certificate.point
     psi, value = point.theta + certificate.step, point.value - certificate.decrement
+    if spent > LONG_CHASE and not is_balanced(problem, psi):
+        raise ConvergenceError(_BEYOND_PRECISION)
     return problem.estimate(psi, value, certificate.factor, spent)
 
 
@@ -72,11 +81,7 @@ def _another_round(
         problem, psi = refocused(problem, last.point.theta)
         return problem, *by_newton(problem, psi, EXACT, max_iter, exists=True)
     except (CollinearityError, FloatingPointError):
-        raise ConvergenceError(
-            "An estimate exists, but the classes overlap by so little that double "
-            "precision cannot locate it. Treat them as separated: add a penalty "
-            "with l2=1."
-        ) from None
+        raise ConvergenceError(_BEYOND_PRECISION) from None
 
 
 def _by_gradients(problem: Problem, factor: Array, plan: Plan) -> Estimate:

@@ -63,10 +63,13 @@ def refocused(
     Near separation a fit hangs on a few rows, which the first coordinates can barely
     tell apart.
     """
-    likelihood = problem.likelihood
+    likelihood, original = problem.likelihood, problem.original
     curvatures = likelihood.per_row(psi, likelihood.family.curvature)
-    columns = np.arange(likelihood.design.width) if columns is None else columns
-    settled = replace(problem, resolution=0.0)  # the rank is no longer in question
+    if columns is None:  # no zero will be left, so all can be centred
+        columns = np.arange(original.design.width)
+        original = original.but(design=original.design.dense())
+    # The rank is no longer in question.
+    settled = replace(problem, original=original, resolution=0.0)
     other = _whitened(settled, curvatures, columns)
     return other, other.coordinates.convert(psi, problem.coordinates)
 

@@ -33,7 +33,9 @@ class DownhillNewton:
             here = path[-1]
             H = objective.hessian(here.theta)
             _, d, failed = dposv(H, -here.gradient)  # solves by Cholesky
-            if failed:
+            if failed and not np.isfinite(H).all():
+                d = np.full_like(d, np.nan)  # the loop reports SINGULAR
+            elif failed:
                 # Turn each dome of the model into a bowl with the same curvature.
                 curvatures, axes = np.linalg.eigh(H)
                 floor = np.sqrt(EPSILON) * np.abs(curvatures).max() or 1.0

@@ -151,6 +151,12 @@ def test_a_singular_hessian_is_a_reason_to_stop(rule):
     assert run.reason is Reason.SINGULAR
 
 
+def test_a_hessian_that_overflows_is_a_reason_to_stop():
+    cost = LogisticCost(np.eye(3), [0, 1, 1])
+    cost.hessian = lambda theta: np.where(np.eye(4), -1, np.inf)
+    assert solvers.newton(cost, np.zeros(4)).reason is Reason.SINGULAR
+
+
 def test_the_stopping_rules_stop_at_their_tolerance():
     here, d = (
         solvers.Point(np.zeros(2), 0.0, np.array([3.0, 4.0])),
