@@ -17,8 +17,9 @@ from lib.design.threads import share_out
 Rows = slice | Indices
 Answer = TypeVar("Answer")
 
-BLOCK_ENTRIES = 2**19
-"""About how many numbers a core's share of the cache holds."""
+BLOCK_ENTRIES = 450_000
+"""About how many numbers a core's share of the cache holds. From 460,800, OpenBLAS
+would start threads for a block's X̂θ, which compete with those between the blocks."""
 
 
 class Design(ABC):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.arrays import Array, Indices
+from lib.arrays import Array, Indices, weighted_sum
 from lib.design.base import BLOCK_ENTRIES, Rows, Stored
 
 FEWEST_ROWS, MOST_ROWS = 512, 2**16
@@ -47,7 +47,7 @@ class Dense(Stored):
         if not self.intercept:
             return product
         G = np.empty((self.width, self.width))
-        G[:-1, :-1], G[-1, -1] = product, root @ root
+        G[:-1, :-1], G[-1, -1] = product, weighted_sum(root, root)
         G[-1, :-1] = G[:-1, -1] = root @ A
         return G
 

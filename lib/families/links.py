@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy import special
 
-from lib.arrays import Array
+from lib.arrays import Array, weighted_sum
 from lib.families.logit import total_loss_and_slope
 from lib.logistic import log_sigmoid, sigmoid, sigmoid_slope
 
@@ -52,9 +52,8 @@ class Link(ABC):
         """Return Σ weightᵢ·ℓᵢ and each weightᵢ·∂ℓᵢ/∂z = ∓weightᵢ·f/Pr(y)."""
         log_p = self.log_probability(z, y)
         slope = (1.0 - 2.0 * y) * self.hazard(z, y, log_p)
-        if weights is None:
-            return -log_p.sum(), slope
-        return -weights.dot(log_p), weights * slope
+        slope = slope if weights is None else weights * slope
+        return -weighted_sum(log_p, weights), slope
 
     def hazard(self, z: Array, y: Array, log_p: Array) -> Array:
         """Return |ℓ′| = f/Pr(y), given ln Pr(y)."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lib.arrays import Array
+from lib.arrays import Array, weighted_sum
 from lib.logistic import softplus_and_sigmoid
 
 
@@ -29,7 +29,7 @@ def total_loss_and_slope(
     if weights is None:
         total, count = log_of_product(factors), len(z)
     else:
-        total, count = weights.dot(np.log(factors)), weights.sum()
+        total, count = weighted_sum(np.log(factors), weights), weights.sum()
         sign *= weights
     # Adding 1 blurs each loss by 1e-16, which matters only if they are all tiny.
     if 1e-3 * count < total < np.inf:
@@ -37,8 +37,7 @@ def total_loss_and_slope(
         odds *= sign
         return total, odds
     loss, slope = loss_and_slope(z, y)
-    weights = np.ones(len(z)) if weights is None else weights
-    return weights.dot(loss), weights * slope
+    return weighted_sum(loss, weights), slope if weights is None else weights * slope
 
 
 def log_of_product(factors: Array) -> float:

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.arrays import Array
+from lib.arrays import Array, weighted_sum
 from lib.families.base import Family, Gram
 
 
@@ -54,9 +54,8 @@ class Multinomial(Family):
         self, z: Array, y: Array, weights: Array | None
     ) -> tuple[float, Array]:
         loss, slopes = softmax_loss_and_slope(_scores(z), y)
-        if weights is None:
-            return loss.sum(), slopes[1:].T
-        return weights.dot(loss), (slopes[1:] * weights).T
+        slopes = slopes[1:] if weights is None else slopes[1:] * weights
+        return weighted_sum(loss, weights), slopes.T
 
     def hessian(self, z: Array, y: Array, gram: Gram) -> Array:
         return self.information(z, gram)
