@@ -91,7 +91,7 @@ def compare(name, X, y):
     ]
 
     def with_errors(peers, time):
-        return ms(time), f"{peers[-1] / time:.1f}"
+        return ms(time), "–" if np.isinf(peers[-1]) else f"{peers[-1] / time:.1f}"
 
     return race(name, partial(lib.fit, X, y), calls, with_errors)
 
