@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array
 
 import lib
 from lib.design import Dense, Sparse, compressed, sparse
@@ -83,21 +82,3 @@ def test_the_copy_is_small_beside_the_array():
     X, score = dummies(400_000, 32)  # about the fullest that is copied
     assert isinstance(compressed(Dense(X)), Sparse)
     assert peak_memory(lambda: lib.fit(X, score > 0))[1] < X.nbytes / 2
-
-
-@pytest.mark.parametrize("stored", [np.array, csr_array])
-@pytest.mark.parametrize("outlier", [1e37, 1e60, 1e200])
-@pytest.mark.parametrize("row", [0, 2, 3])
-def test_a_wild_value_gives_the_estimate_or_an_error(stored, outlier, row):
-    """The row lies on its own side, so the estimate is that of the others."""
-    X, score = dummies(600, 12)
-    X[row, 4], y = outlier, score > 0
-    truth = lib.fit(np.delete(X, row, axis=0), np.delete(y, row))
-    assert y[row]
-    assert truth.coef[4] > 0
-    try:
-        model = lib.fit(stored(X), y)
-    except lib.ConvergenceError:
-        assert outlier == 1e200  # rounding then decides which it is
-    else:
-        assert_close(model, truth.params, truth.stderr)
