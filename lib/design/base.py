@@ -141,20 +141,25 @@ class Stored(Design):
     X: Any
 
     @abstractmethod
-    def _features_times(self, r: Array) -> Array:
-        """Return Xᵀr."""
+    def _product(self, A: Any, B: Array) -> Array:
+        """Return AB, where A is X or its transpose."""
+
+    @property
+    def _transposed(self) -> Any:
+        return self.X.T
 
     def times(self, theta: Array) -> Array:
         if not self.intercept:
-            return self.X @ theta
-        z = self.X @ theta[:-1]
+            return self._product(self.X, theta)
+        z = self._product(self.X, theta[:-1])
         z += theta[-1]
         return z
 
     def transposed_times(self, r: Array) -> Array:
+        sums = self._product(self._transposed, r)
         if not self.intercept:
-            return self._features_times(r)
-        return np.concatenate([self._features_times(r), r.sum(axis=0, keepdims=True)])
+            return sums
+        return np.concatenate([sums, r.sum(axis=0, keepdims=True)])
 
 
 def _slices(m: int, most: int) -> list[slice]:

@@ -36,9 +36,9 @@ class Dense(Stored):
         self.block_rows = min(max(fitting, FEWEST_ROWS), MOST_ROWS)
         self.threaded = self.m * (self.width + 10) > THREADED_WORK
 
-    def _features_times(self, r: Array) -> Array:
+    def _product(self, A: Array, B: Array) -> Array:
         # np.dot lets other threads run meanwhile, but would copy a strided block.
-        return np.dot(self.X.T, r) if self.X.flags.forc else self.X.T @ r
+        return np.dot(A, B) if A.flags.forc else A @ B
 
     def gram(self, v: Array | None = None) -> Array:
         root = np.ones(self.m) if v is None else np.sqrt(v)

@@ -36,8 +36,8 @@ class Sparse(Stored):
     def _transposed(self) -> Any:
         return self.X.T
 
-    def _features_times(self, r: Array) -> Array:
-        return self._transposed @ r
+    def _product(self, A: Any, B: Array) -> Array:
+        return A @ B
 
     def gram(self, v: Array | None = None) -> Array:
         v = np.ones(self.m) if v is None else v

@@ -11,6 +11,7 @@ from lib.fitting.precondition import precondition, refocused
 from lib.fitting.problem import Estimate, Problem
 from lib.fitting.start import discriminant, null_point
 from lib.fitting.subsample import approach
+from lib.fitting.uncorrelated import if_uncorrelated
 from lib.solvers import SmallDecrement
 
 STEPS_A_ROUND = 10
@@ -33,6 +34,8 @@ _BEYOND_PRECISION = (
 def estimate(problem: Problem, plan: Plan) -> Estimate:
     """Return the minimiser, or raise. A point short of it is never returned."""
     if plan.hessian_free and (found := without_hessian(problem, plan)):
+        return found
+    if plan.scaled and (found := if_uncorrelated(problem, plan)):
         return found
     if plan.subsample and (near := approach(problem, plan)):
         return near.estimate or _by_newton(near.problem, near.psi, plan, near.steps)

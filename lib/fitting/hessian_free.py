@@ -37,7 +37,7 @@ STUDIED_GAP = 1e-16
 
 def without_hessian(problem: Problem, plan: Plan) -> Estimate | None:
     """Return the estimate. If that fails and a Hessian has room, return None."""
-    T, scales = _standardising(problem)
+    T, scales = standardising(problem)
     objective = Reparametrised(problem, T, null_point(problem))
     least = np.where(problem.ridge.strengths > 0, problem.strength, np.inf) / scales**2
     least[np.isinf(least)] = min(least.min(), FAINTEST_INTERCEPT)
@@ -98,7 +98,7 @@ class _TruncatedNewton:
         yield np.zeros(len(path[0].theta))  # the loop stops here
 
 
-def _standardising(problem: Problem) -> tuple[Any, Array]:
+def standardising(problem: Problem) -> tuple[Any, Array]:
     """Return the T that centres and scales the features, and each one's scale.
 
     It also undoes the coupling of the equations. X is left as it is.
@@ -115,7 +115,7 @@ def _standardising(problem: Problem) -> tuple[Any, Array]:
     means, squares, filled = design.sum(moments) / likelihood.total_weight
     if not np.isfinite(squares).all():
         raise FloatingPointError
-    centre = means * design.intercept * (problem.ridge.strengths > 0)
+    centre = np.append(means[:-1], 0) * design.intercept
     curvatures = np.abs(squares - centre**2) / (2 * likelihood.family.classes)
     if design.m < design.width and filled.mean() > CROWDED:
         # Most directions then have the penalty's curvature and no other. Conjugate

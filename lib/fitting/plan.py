@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lib.design import Dense
 from lib.errors import DataError
 from lib.fitting.certify import Tolerance
 from lib.fitting.problem import Problem
@@ -40,8 +41,10 @@ MANY_ROWS = 10_000
 """On fewer rows one more Hessian is cheap, and buys EXACT in place of ENOUGH."""
 SUBSAMPLED_WORK = 1.5e7
 """Below this value of rows × (parameters + 25)², Python's overhead is most of a fit."""
-ROWS_FOR_A_HESSIAN, ROWS_FOR_A_PILOT = 10, 25
-"""The rows for each parameter that give a useful Hessian, and a useful estimate."""
+ROWS_FOR_A_PROOF, ROWS_FOR_A_HESSIAN, ROWS_FOR_A_PILOT = 3, 10, 25
+"""The rows for each parameter that give a certificate, a good guide, and a start."""
+WIDE = 200
+"""With more parameters, a subsample's Hessians take as long as the passes."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Plan:
     """How many rows guide the search, or 0 to use them all."""
     pilot: bool = False
     """Whether those are enough to be fitted for a start."""
+    scaled: int = 0
+    """How many rows scale the columns, for a first try with no other guide."""
 
 
 def plan(problem: Problem, method: str, max_iter: int | None, covariance: bool) -> Plan:
@@ -78,11 +83,15 @@ def plan(problem: Problem, method: str, max_iter: int | None, covariance: bool) 
     # costs about as much as a pass over all the rows.
     least = ROWS_FOR_A_HESSIAN * size
     rows = int(max(min(max(m / 6, least), 2 * least), 3 * m ** (2 / 3)))
-    large = m * (size + 25) ** 2 > SUBSAMPLED_WORK and m > 2 * rows
+    wide, few = size > WIDE, ROWS_FOR_A_PROOF * size
+    rows = min(rows, m // 2) if wide else rows
+    large = m * (size + 25) ** 2 > SUBSAMPLED_WORK and few <= rows <= m / 2
     if not (large and rowwise):
-        rows = 0
+        return Plan(method, steps, tolerance, covariance, hessian_free)
     pilot = rows >= ROWS_FOR_A_PILOT * size
-    return Plan(method, steps, tolerance, covariance, hessian_free, rows, pilot)
+    costly = wide and isinstance(likelihood.design, Dense)  # sparse Hessians are cheap
+    scaled = few if costly and not (pilot or covariance) else 0
+    return Plan(method, steps, tolerance, covariance, hessian_free, rows, pilot, scaled)
 
 
 def needs_no_hessian(l2: float, covariance: object, method: str) -> bool:

@@ -6,6 +6,7 @@ only a few passes. The subsample affects how long that takes, and never where it
 """
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,6 +47,13 @@ STEADY = 0.5
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
+class Sample(NamedTuple):
+    """Some rows' estimate of the whole cost, and the most rows that one stands for."""
+
+    likelihood: Likelihood
+    weight: float
+
+
 @dataclass(frozen=True)
 class Approach:
     """Where L-BFGS ended."""
@@ -59,14 +67,9 @@ class Approach:
 
 def approach(problem: Problem, plan: Plan) -> Approach | None:
     """Get near the estimate, or return None if the subsample is too poor a guide."""
-    likelihood = problem.original
-    part, sampling_weights = subsample(likelihood, plan.subsample)
-    if np.ptp(sampling_weights):
-        sample = part.but(weights=part.weighted(sampling_weights))
-    else:
-        sample = part.but(total_weight=part.total_weight / sampling_weights[0])
+    sample = subsample(problem.original, plan.subsample)
     try:
-        pilot, factor = precondition(problem.on(sample), plan.covariance)
+        pilot, factor = precondition(problem.on(sample.likelihood), plan.covariance)
     except CollinearityError:
         return None
     problem = replace(problem, coordinates=pilot.coordinates)
@@ -75,16 +78,33 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
         if (fitted := _fit_roughly(pilot, start, problem)) is None:
             return None
         start, factor = fitted
+    patience = NEWTON_PASSES + len(start) / COLUMNS_A_PASS
+    return descend(problem, plan, sample, start, factor, patience)
+
+
+def descend(
+    problem: Problem,
+    plan: Plan,
+    sample: Sample,
+    start: Array,
+    factor: Array,
+    patience: float,
+) -> Approach:
+    """Run L-BFGS on all the rows, and let the sample certify its end if it can.
+
+    ``patience`` is the cost, in passes, of the route that would take over.
+    """
     aim, weight = BEFORE_THE_HESSIAN, 1.0
     if not plan.covariance:
-        aim, weight = MEAN_LOSS / 2, sampling_weights.max()
-    stop = _WhileQuick(aim, weight, NEWTON_PASSES + likelihood.size / COLUMNS_A_PASS)
+        aim, weight = MEAN_LOSS / 2, sample.weight
+    stop = _WhileQuick(aim, weight, patience)
     rules = LBFGS(), Wolfe(max_trials=8), stop
     point, result = by_gradients(problem, start, factor, rules, plan.max_iter)
-    # The sampled rows' own terms are part of the full Hessian. So they can prove that
-    # an estimate exists, and that the gap is at most their sampling weight times more.
-    done, bound = stop.left < 0, Tolerance(MEAN_LOSS * weight, SAFE_SHIFT)
-    if plan.covariance or not (done and certify(problem.on(part), point).meets(bound)):
+    # The full Hessian is at least the sample's, divided by its largest weight. So the
+    # sample estimates the gap, and a shift that much smaller proves existence.
+    part = problem.on(sample.likelihood)
+    bound = Tolerance(MEAN_LOSS, SAFE_SHIFT / weight)
+    if plan.covariance or not (stop.left < 0 and certify(part, point).meets(bound)):
         return Approach(problem, point.theta, result.steps)
     step = factor @ stop.direction  # it is paid for, and gains about another digit
     psi, value = point.theta + step, point.value + float(point.gradient @ step) / 2
@@ -94,7 +114,7 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
 
 @dataclass
 class _WhileQuick:
-    """Stop at a small decrement, or when at its rate so far Newton would be sooner.
+    """Stop at a small decrement, or when at its rate so far the rest is too long.
 
     One sampled outlier can shrink the decrement by the whole of its sampling
     ``weight``. An unsteady step gives that away, and the aim is then so much lower.
@@ -102,7 +122,7 @@ class _WhileQuick:
 
     aim: float
     weight: float
-    newton_passes: float
+    patience: float
     logs: list[float] = field(default_factory=list)
     left: float = np.inf
     """The logarithm of the factor by which the decrement must still fall."""
@@ -114,7 +134,7 @@ class _WhileQuick:
             self.aim, self.weight = self.aim / self.weight, 1.0
         self.logs.append(log)
         self.left, self.direction = log - np.log(self.aim), d
-        slow = self.left * steps > self.newton_passes * (max(self.logs) - log)
+        slow = self.left * steps > self.patience * (max(self.logs) - log)
         return self.left < 0 or (steps > 2 and slow)
 
 
@@ -133,8 +153,8 @@ def _fit_roughly(
     return None if misled else (psi, factor)
 
 
-def subsample(likelihood: Likelihood, size: int) -> tuple[Likelihood, Array]:
-    """Return a stratified sample of the rows, and how many rows each stands for."""
+def subsample(likelihood: Likelihood, size: int) -> Sample:
+    """Return a stratified sample of the rows."""
     m, y, design = likelihood.m, likelihood.y, likelihood.design
     rows, weights = _spread(size, m), np.full(size, m / size)
     counts = likelihood.but(weights=None).totals()
@@ -150,7 +170,9 @@ def subsample(likelihood: Likelihood, size: int) -> tuple[Likelihood, Array]:
         others, extra = ~has[rows], np.flatnonzero(has)
         part = likelihood.part(np.append(rows[others], extra))
         weights = np.append(weights[others], np.ones(len(extra)))
-    return part, weights
+    if np.ptp(weights):
+        return Sample(part.but(weights=part.weighted(weights)), weights.max())
+    return Sample(part.but(total_weight=part.total_weight / weights[0]), weights[0])
 
 
 def _nonzero_counts(block: Design, rows: slice) -> Array:

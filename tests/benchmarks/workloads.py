@@ -18,7 +18,12 @@ WORKLOADS = [
     ("independent", 20_000, 400),
     ("correlated", 20_000, 400),
 ]
-LEAST_FAVOURABLE = [("independent", 10_000, 25), ("weak signal", 10_000, 10)]
+LEAST_FAVOURABLE = [
+    ("independent", 10_000, 25),
+    ("weak signal", 10_000, 10),
+    ("independent", 5_000, 400),
+    ("independent", 20_000, 1_000),
+]
 """Found by searching for the data on which the lead is least."""
 
 

@@ -92,8 +92,9 @@ def test_no_pattern_of_rows_falls_into_step_with_the_sample():
 @pytest.mark.parametrize("shift", [0, -1.1, -4])
 def test_a_subsample_stands_for_all_the_rows(shift):
     whole = problem(30_000, 3, shift=shift).original
-    part, weights = subsample.subsample(whole, 1500)
-    assert_allclose(part.but(weights=weights).totals(), whole.totals(), rtol=0.08)
+    part, _ = subsample.subsample(whole, 1500)
+    shares = part.totals() / part.total_weight
+    assert_allclose(shares, whole.totals() / whole.m, rtol=0.08)
     rare = whole.y.mean() < subsample.RARE_CLASS
     assert rare == (shift == -4)
     assert part.y.sum() == (501 if rare else pytest.approx(1500 * whole.y.mean(), 0.1))
@@ -102,9 +103,10 @@ def test_a_subsample_stands_for_all_the_rows(shift):
 def test_every_row_with_a_rare_feature_is_taken():
     whole = problem(30_000, 3).original
     whole.design.X[:, 0] = np.arange(30_000) % 300 == 0
-    part, weights = subsample.subsample(whole, 1500)
-    assert weights[part.design.X[:, 0] == 1].tolist() == [1] * 100
-    assert weights.sum() == pytest.approx(30_000, rel=0.01)
+    part, largest = subsample.subsample(whole, 1500)
+    assert part.weights[part.design.X[:, 0] == 1].tolist() == [1] * 100
+    assert part.weights.sum() == pytest.approx(30_000, rel=0.01)
+    assert largest == 20
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_the_subsample_leads_to_the_least_cost_in_a_few_passes(m, n, shift):
 
 
 def steps_taken(slopes):
-    stop, one = subsample._WhileQuick(0.7e-9, weight=100, newton_passes=8), np.ones(1)
+    stop, one = subsample._WhileQuick(0.7e-9, weight=100, patience=8), np.ones(1)
     verdicts = (stop.is_met(Point(one, 0, -one), one * slope) for slope in slopes)
     return next(k for k, met in enumerate(verdicts) if met)
 
