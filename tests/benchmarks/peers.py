@@ -111,7 +111,7 @@ def print_mean(leads):
 def table(workloads, seed):
     heading()
     return [
-        compare(f"{m:,} × {n}, {kind}", *make(kind, m, n, seed))
+        compare(f"{m:,} × {n:,}, {kind}", *make(kind, m, n, seed))
         for kind, m, n in workloads
     ]
 
