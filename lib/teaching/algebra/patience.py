@@ -8,8 +8,9 @@ from time import process_time
 
 from lib.teaching.algebra.errors import UndecidedStep
 
-SECONDS = 8.0
-"""Of the processor's time, so that a busy machine reaches the same verdicts."""
+SECONDS = 20.0
+"""Of the processor's time, so that a busy machine reaches the same verdicts. The book's
+longest steps take about five, which leaves room for a slower one."""
 
 
 class _OutOfTime(BaseException):
