@@ -100,7 +100,7 @@ def heading():
     header(
         "Workload",
         *("lbfgs", "newton-cholesky", "glum", "statsmodels"),
-        *("`lib`", "Lead", "`lib` with errors", "Lead on statsmodels"),
+        *("`lib` without errors", "Lead", "`lib` with errors", "Lead on statsmodels"),
     )
 
 

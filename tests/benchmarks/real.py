@@ -77,7 +77,7 @@ def both_ways(tables):
         "glum",
         "scikit-learn",
         "statsmodels",
-        "`lib`",
+        "`lib` without errors",
         "Lead",
         "`lib` with errors",
     )
