@@ -69,8 +69,8 @@ class Certificate:
 def certify(problem: Problem, point: Point) -> Certificate:
     """Return the certificate that the problem's Hessian gives for a point.
 
-    The problem may have only some of the rows behind the point's gradient. Its Hessian
-    is then too small, so the decrement is too large, and the proof holds all the same.
+    The problem may be a weighted sample of the rows behind the point's gradient. The
+    proof then needs a shift that is smaller by the factor of its largest weight.
     """
     factor = inverse_cholesky(H := problem.hessian(point.theta))
     if factor is None:

@@ -84,13 +84,10 @@ class _TruncatedNewton:
         from scipy.sparse.linalg import LinearOperator, cg
 
         assert isinstance(objective, Reparametrised)
-        T, ridge = objective.T, self.problem.ridge
+        T = objective.T
         while (gap := self.stop.bound(path[-1])) >= self.stop.tolerance:
             theta, g = objective.theta(path[-1].theta), path[-1].gradient
-            data = self.problem.likelihood.hessian_times(theta)
-            H = LinearOperator(
-                T.shape, lambda d, f=data: f(d) + ridge.times(d), dtype=float
-            )
+            H = LinearOperator(T.shape, self.problem.hessian_times(theta), dtype=float)
             # Converge superlinearly, but solve for no more digits than the end needs.
             forcing = min(0.1, (gap / self.stop.bound(path[0])) ** 0.25)
             forcing = max(forcing, np.sqrt(self.stop.tolerance / gap) / 2)

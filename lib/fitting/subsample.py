@@ -6,7 +6,6 @@ only a few passes. The subsample affects how long that takes, and never where it
 """
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -47,13 +46,6 @@ STEADY = 0.5
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
-class Sample(NamedTuple):
-    """Some rows' estimate of the whole cost, and the most rows that one stands for."""
-
-    likelihood: Likelihood
-    weight: float
-
-
 @dataclass(frozen=True)
 class Approach:
     """Where L-BFGS ended."""
@@ -67,9 +59,9 @@ class Approach:
 
 def approach(problem: Problem, plan: Plan) -> Approach | None:
     """Get near the estimate, or return None if the subsample is too poor a guide."""
-    sample = subsample(problem.original, plan.subsample)
+    sample, weight = subsample(problem.original, plan.subsample)
     try:
-        pilot, factor = precondition(problem.on(sample.likelihood), plan.covariance)
+        pilot, factor = precondition(problem.on(sample), plan.covariance)
     except CollinearityError:
         return None
     problem = replace(problem, coordinates=pilot.coordinates)
@@ -79,32 +71,31 @@ def approach(problem: Problem, plan: Plan) -> Approach | None:
             return None
         start, factor = fitted
     patience = NEWTON_PASSES + len(start) / COLUMNS_A_PASS
-    return descend(problem, plan, sample, start, factor, patience)
+    return descend(problem, plan, pilot, weight, start, factor, patience)
 
 
 def descend(
     problem: Problem,
     plan: Plan,
-    sample: Sample,
+    sample: Problem,
+    weight: float,
     start: Array,
     factor: Array,
     patience: float,
 ) -> Approach:
     """Run L-BFGS on all the rows, and let the sample certify its end if it can.
 
-    ``patience`` is the cost, in passes, of the route that would take over.
+    ``weight`` is the sample's largest. ``patience`` is the cost, in passes, of the
+    route that would take over.
     """
-    aim, weight = BEFORE_THE_HESSIAN, 1.0
-    if not plan.covariance:
-        aim, weight = MEAN_LOSS / 2, sample.weight
-    stop = _WhileQuick(aim, weight, patience)
+    aim, doubt = (BEFORE_THE_HESSIAN, 1) if plan.covariance else (MEAN_LOSS / 2, weight)
+    stop = _WhileQuick(aim, doubt, patience)
     rules = LBFGS(), Wolfe(max_trials=8), stop
     point, result = by_gradients(problem, start, factor, rules, plan.max_iter)
     # The full Hessian is at least the sample's, divided by its largest weight. So the
     # sample estimates the gap, and a shift that much smaller proves existence.
-    part = problem.on(sample.likelihood)
     bound = Tolerance(MEAN_LOSS, SAFE_SHIFT / weight)
-    if plan.covariance or not (stop.left < 0 and certify(part, point).meets(bound)):
+    if plan.covariance or not (stop.left < 0 and certify(sample, point).meets(bound)):
         return Approach(problem, point.theta, result.steps)
     step = factor @ stop.direction  # it is paid for, and gains about another digit
     psi, value = point.theta + step, point.value + float(point.gradient @ step) / 2
@@ -153,8 +144,8 @@ def _fit_roughly(
     return None if misled else (psi, factor)
 
 
-def subsample(likelihood: Likelihood, size: int) -> Sample:
-    """Return a stratified sample of the rows."""
+def subsample(likelihood: Likelihood, size: int) -> tuple[Likelihood, float]:
+    """Return a stratified sample's estimate of J, and the most rows one stands for."""
     m, y, design = likelihood.m, likelihood.y, likelihood.design
     rows, weights = _spread(size, m), np.full(size, m / size)
     counts = likelihood.but(weights=None).totals()
@@ -171,8 +162,8 @@ def subsample(likelihood: Likelihood, size: int) -> Sample:
         part = likelihood.part(np.append(rows[others], extra))
         weights = np.append(weights[others], np.ones(len(extra)))
     if np.ptp(weights):
-        return Sample(part.but(weights=part.weighted(weights)), weights.max())
-    return Sample(part.but(total_weight=part.total_weight / weights[0]), weights[0])
+        return part.but(weights=part.weighted(weights)), weights.max()
+    return part.but(total_weight=part.total_weight / weights[0]), weights[0]
 
 
 def _nonzero_counts(block: Design, rows: slice) -> Array:

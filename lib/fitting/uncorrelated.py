@@ -21,19 +21,18 @@ GUIDED_PASSES = 25
 
 def if_uncorrelated(problem: Problem, plan: Plan) -> Estimate | None:
     """Return the estimate, or None if scaling the columns is not enough."""
-    sample, size = subsample(problem.original, plan.scaled), problem.original.size
-    rough = problem.on(sample.likelihood)
+    rows, weight = subsample(problem.original, plan.scaled)
+    sample, size = problem.on(rows), rows.size
     try:
-        T, _ = standardising(rough)
+        T, _ = standardising(sample)
     except FloatingPointError:
         return None
     # One product with a random vector shows the mean and the spread of the eigenvalues.
     u = np.random.default_rng(0).choice([-1.0, 1.0], size)
-    Hd = rough.likelihood.hessian_times(null_point(problem))(d := T @ u)
-    Hu = T.T @ (Hd + problem.ridge.times(d))
+    Hu = T.T @ sample.hessian_times(null_point(problem))(T @ u)
     mean = u @ Hu / size
     if not np.mean((Hu / mean - u) ** 2) < BEYOND_CHANCE * size / plan.scaled:
         return None
     factor = T / np.sqrt(mean)
     start = discriminant(problem, factor)
-    return descend(problem, plan, sample, start, factor, GUIDED_PASSES).estimate
+    return descend(problem, plan, sample, weight, start, factor, GUIDED_PASSES).estimate
