@@ -32,6 +32,8 @@ class Design(ABC):
     m: int
     width: int
     intercept: bool
+    filled = 1.0
+    """The numbers that a pass reads, as a share of X̂'s entries."""
     block_rows: int
     """The most rows in a block."""
     threaded = False

@@ -29,6 +29,7 @@ class Categorical(Design):
         self._numbers, self.table, self.cells = numbers, table, cells
         self.positions, self.intercept = positions, numbers.intercept
         self.m, self.width = len(cells), len(positions)
+        self.filled = (numbers.width + 1) / max(self.width, 1)
         self._plain, self._coded = np.split(positions, [numbers.width])
         # Each block pays for the whole table, so it must be long beside that.
         self.block_rows = max(MOST_ROWS, 100 * table.m, self.width**2)

@@ -28,6 +28,7 @@ class Sparse(Stored):
     def __init__(self, X: Any, intercept: bool = True) -> None:
         self.X, self.intercept = sparse.csr_array(X, dtype=float), intercept
         self.m, self.width = X.shape[0], X.shape[1] + intercept
+        self.filled = (self.X.nnz + self.m) / max(self.m * self.width, 1)
         self.threaded = self.X.nnz > THREADED_ENTRIES
         self.block_rows = max(-(-self.m // (1 + self.threaded)), 1)
         self._blocks: dict[tuple[int, int], Sparse] = {}

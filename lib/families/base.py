@@ -62,10 +62,6 @@ class Family(Response):
         """Return the Hessian's mean over the labels: the expected information."""
 
     @abstractmethod
-    def slope_change(self, z: Array, y: Array) -> Callable[[Array], Array]:
-        """Return the map from a change dz to (∂²ℓ/∂z²)·dz, row by row."""
-
-    @abstractmethod
     def curvature(self, z: Array, y: Array) -> Array:
         """Return the size of ∂²ℓ/∂z² as one number for each row."""
 

@@ -1,7 +1,5 @@
 """Two classes, with any link. A grouped row enters as its events and its others."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import gammaln, xlogy
 
@@ -31,10 +29,6 @@ class Binomial(Family):
 
     def information(self, z: Array, gram: Gram) -> Array:
         return gram(self.link.information(z))
-
-    def slope_change(self, z: Array, y: Array) -> Callable[[Array], Array]:
-        curvature = self.link.curvature(z, y)
-        return lambda dz: curvature * dz
 
     def curvature(self, z: Array, y: Array) -> Array:
         return self.link.curvature(z, y)

@@ -3,7 +3,6 @@
 Inside this module, scores and probabilities have one row for each class.
 """
 
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -22,15 +21,17 @@ def softmax(z: ArrayLike) -> Array:
 
 def softmax_loss_and_slope(z: Array, y: Array) -> tuple[Array, Array]:
     """Return ln Σ exp(z) − z[y] for each column, and its gradient p − onehot(y)."""
-    own = y, np.arange(len(y))
-    shifted = z - z.max(axis=0)
-    powers = np.exp(shifted)
+    powers = np.subtract(z, z.max(axis=0), order="C", dtype=float)
+    flat, own = powers.ravel(), np.arange(len(y)) + np.intp(len(y)) * y
+    shifted = flat[own]
+    np.exp(powers, out=powers)
     # Summing the other classes apart keeps the digits of a tiny loss or residual.
-    right = powers[own]
-    powers[own] = 0
+    right = flat[own]
+    flat[own] = 0
     wrong = powers.sum(axis=0)
-    powers[own] = -wrong
-    return np.log1p(right - 1 + wrong) - shifted[own], powers / (right + wrong)
+    flat[own] = -wrong
+    powers /= right + wrong
+    return np.log1p(right - 1 + wrong) - shifted, powers
 
 
 def _scores(z: Array) -> Array:
@@ -73,10 +74,6 @@ class Multinomial(Family):
             H[k, :, k] += pair
             H[c, :, k] = H[k, :, c] = -pair
         return H[1:, :, 1:].reshape((K - 1) * width, -1)
-
-    def slope_change(self, z: Array, y: Array) -> Callable[[Array], Array]:
-        p = self.probabilities(z)[:, 1:].copy()
-        return lambda dz: p * (dz - np.einsum("ij,ij->i", p, dz)[:, None])
 
     def curvature(self, z: Array, y: Array) -> Array:
         """Return the sum of p_c·p_k over the pairs of classes."""

@@ -1,5 +1,6 @@
 """Run a solver from ``lib.solvers`` on a problem, and certify where it ends."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from lib.solvers import (
     Backtracking,
     DirectionRule,
     DownhillNewton,
+    Objective,
     Point,
     Result,
     StepRule,
@@ -73,6 +75,18 @@ def by_newton(
     return stop.last or certify(problem, result.points[-1]), result.steps
 
 
+@dataclass(frozen=True)
+class _Forgetful:
+    """Keep only the end of the path, which on a wide table could fill the memory."""
+
+    rule: DirectionRule
+
+    def directions(self, objective: Objective, path: list[Point]) -> Iterator[Array]:
+        for d in self.rule.directions(objective, path):
+            del path[:-1]
+            yield d
+
+
 def by_gradients(
     problem: Problem,
     start: Array,
@@ -86,6 +100,7 @@ def by_gradients(
     near an inverse Cholesky factor of the problem's.
     """
     preconditioned = Reparametrised(problem, factor, start)
-    result = minimise(preconditioned, np.zeros(len(start)), *rules, max_iter)
+    zero, direction = np.zeros(len(start)), _Forgetful(rules[0])
+    result = minimise(preconditioned, zero, direction, *rules[1:], max_iter)
     psi = preconditioned.theta(result.theta)
     return Point(psi, *problem.value_and_gradient(psi)), result

@@ -1,6 +1,6 @@
 """What is to be minimised, and what is known once it has been."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -80,11 +80,6 @@ class Problem:
 
     def hessian(self, psi: Array) -> Array:
         return self.penalised(self._remembered("hessian", psi))
-
-    def hessian_times(self, psi: Array) -> Callable[[Array], Array]:
-        """Return the map from d to Hd, which never forms H."""
-        times = self.likelihood.hessian_times(psi)
-        return lambda d: times(d) + self.ridge.times(d)
 
     def information(self, psi: Array) -> Array:
         """Return the expected information with any penalty's, as R would use it."""

@@ -51,7 +51,7 @@ def discriminant(problem: Problem, factor: Array) -> Array:
     """
     null, z = null_point(problem), problem.null_predictor
     value, gradient = problem.value_and_gradient(null)
-    whitened = gradient @ factor
+    whitened = factor.T @ gradient
     stretch, lean = problem.original.family.discriminant(z, whitened @ whitened)
-    guess = null - stretch * factor @ whitened + _intercepts(problem, 0 * z + lean)
+    guess = null - factor @ (stretch * whitened) + _intercepts(problem, 0 * z + lean)
     return guess if problem.value_and_gradient(guess)[0] < value else null

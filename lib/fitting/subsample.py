@@ -25,6 +25,7 @@ from lib.solvers import (
     DownhillNewton,
     Point,
     SmallDecrement,
+    SmallGradient,
     Wolfe,
     minimise,
 )
@@ -37,10 +38,8 @@ PILOT_STEPS = 8
 """A pilot that needs more Newton steps is probably separated."""
 MISLED = 2
 """A pilot has missed an outlier if all the rows cost so many times its own start."""
-BEFORE_THE_HESSIAN = 1e-13
-"""From this decrement, one Hessian usually both certifies and gives standard errors."""
-NEWTON_PASSES, COLUMNS_A_PASS = 6, 5
-"""A few Newton steps cost so many passes, and one more for each so many parameters."""
+USUAL_SHIFT = 60
+"""A step seldom shifts a row by more than so many times the root of its decrement."""
 STEADY = 0.5
 """With a good guide, each step leaves less than this share of the decrement."""
 GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -55,23 +54,35 @@ class Approach:
     steps: int
     estimate: Estimate | None = None
     """The estimate, without a Hessian, if the subsample could certify it."""
+    far: bool = False
+    """Whether it gave up with more left to do than one of Newton's steps."""
 
 
-def approach(problem: Problem, plan: Plan) -> Approach | None:
-    """Get near the estimate, or return None if the subsample is too poor a guide."""
+def approach(
+    problem: Problem, plan: Plan, tried: Approach | None = None
+) -> Approach | None:
+    """Get near the estimate, or return None if the subsample is too poor a guide.
+
+    It carries on from what has been ``tried``. A short table is its own subsample.
+    """
     sample, weight = subsample(problem.original, plan.subsample)
+    whole = sample is problem.original
     try:
         pilot, factor = precondition(problem.on(sample), plan.covariance)
     except CollinearityError:
+        if whole:
+            raise
         return None
-    problem = replace(problem, coordinates=pilot.coordinates)
-    start = discriminant(pilot if plan.pilot else problem, factor)
+    problem = pilot if whole else replace(problem, coordinates=pilot.coordinates)
+    if tried:
+        start = problem.coordinates.convert(tried.psi, tried.problem.coordinates)
+    else:
+        start = discriminant(pilot if plan.pilot else problem, factor)
     if plan.pilot:
         if (fitted := _fit_roughly(pilot, start, problem)) is None:
             return None
         start, factor = fitted
-    patience = NEWTON_PASSES + len(start) / COLUMNS_A_PASS
-    return descend(problem, plan, pilot, weight, start, factor, patience)
+    return descend(problem, plan, pilot, weight, start, factor, plan.patience)
 
 
 def descend(
@@ -88,23 +99,37 @@ def descend(
     ``weight`` is the sample's largest. ``patience`` is the cost, in passes, of the
     route that would take over.
     """
-    aim, doubt = (BEFORE_THE_HESSIAN, 1) if plan.covariance else (MEAN_LOSS / 2, weight)
-    stop = _WhileQuick(aim, doubt, patience)
-    rules = LBFGS(), Wolfe(max_trials=8), stop
-    point, result = by_gradients(problem, start, factor, rules, plan.max_iter)
+    if plan.covariance:  # so that one Hessian both certifies and gives standard errors
+        stop = WhileQuick((plan.tolerance.shift / USUAL_SHIFT) ** 2, 1, patience)
+    else:
+        stop = WhileQuick(MEAN_LOSS / 2, weight, patience)
+    rules, budget = (LBFGS(), Wolfe(max_trials=8)), plan.max_iter * plan.stride
+    point, result = by_gradients(problem, start, factor, (*rules, stop), budget)
+    far = stop.logs[-1] > np.log(plan.tolerance.decrement)
+    near = Approach(problem, point.theta, result.steps, far=far)
+    if plan.covariance or not stop.left < 0:
+        return near
     # The full Hessian is at least the sample's, divided by its largest weight. So the
     # sample estimates the gap, and a shift that much smaller proves existence.
-    bound = Tolerance(MEAN_LOSS, SAFE_SHIFT / weight)
-    if plan.covariance or not (stop.left < 0 and certify(sample, point).meets(bound)):
-        return Approach(problem, point.theta, result.steps)
-    step = factor @ stop.direction  # it is paid for, and gains about another digit
+    certificate = certify(sample, point)
+    if not certificate.meets(Tolerance(np.inf, SAFE_SHIFT / weight)):
+        return near
+    # One more step is paid for. Newton's is the better, unless it is only a sample's.
+    step = certificate.step if weight == 1 else factor @ stop.direction
+    steps = result.steps
+    if certificate.decrement > MEAN_LOSS:  # so near, that Hessian holds to the end
+        assert certificate.factor is not None
+        factor, last = certificate.factor, (*rules, SmallGradient(MEAN_LOSS**0.5 / 2))
+        point, result = by_gradients(problem, near.psi, factor, last, budget)
+        if not result.converged:
+            return near
+        step, steps = 0 * step, steps + result.steps
     psi, value = point.theta + step, point.value + float(point.gradient @ step) / 2
-    estimate = problem.estimate(psi, value, None, result.steps)
-    return Approach(problem, psi, result.steps, estimate)
+    return Approach(problem, psi, steps, problem.estimate(psi, value, None, steps))
 
 
 @dataclass
-class _WhileQuick:
+class WhileQuick:
     """Stop at a small decrement, or when at its rate so far the rest is too long.
 
     One sampled outlier can shrink the decrement by the whole of its sampling
@@ -119,14 +144,18 @@ class _WhileQuick:
     """The logarithm of the factor by which the decrement must still fall."""
     direction: Array = field(init=False)
 
+    def gap(self, here: Point, d: Array) -> float:
+        """Estimate how far the cost is above its least."""
+        return abs(float(here.gradient @ d)) / 2
+
     def is_met(self, here: Point, d: Array) -> bool:
-        log, steps = np.log(abs(float(here.gradient @ d)) / 2), len(self.logs)
+        log, steps = np.log(self.gap(here, d)), len(self.logs)
         if steps and log > self.logs[-1] + np.log(STEADY):
             self.aim, self.weight = self.aim / self.weight, 1.0
         self.logs.append(log)
         self.left, self.direction = log - np.log(self.aim), d
         slow = self.left * steps > self.patience * (max(self.logs) - log)
-        return self.left < 0 or (steps > 2 and slow)
+        return self.left < 0 or (slow and steps > max(2, self.patience / 10))
 
 
 def _fit_roughly(
@@ -147,6 +176,8 @@ def _fit_roughly(
 def subsample(likelihood: Likelihood, size: int) -> tuple[Likelihood, float]:
     """Return a stratified sample's estimate of J, and the most rows one stands for."""
     m, y, design = likelihood.m, likelihood.y, likelihood.design
+    if size >= m:
+        return likelihood, 1.0
     rows, weights = _spread(size, m), np.full(size, m / size)
     counts = likelihood.but(weights=None).totals()
     for c in np.flatnonzero(counts < 2 * RARE_CLASS * m / len(counts)).tolist():

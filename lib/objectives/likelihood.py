@@ -151,24 +151,6 @@ class Likelihood:
 
         return self.design.sum(terms) / self.total_weight
 
-    def hessian_times(self, theta: Array) -> Callable[[Array], Array]:
-        """Return the map from d to Hd, which takes one pass and never forms H."""
-
-        def prepared(block: Design, rows: slice) -> dict[int, Any]:
-            z = self.predictor(block, rows, theta)
-            return {rows.start: self.family.slope_change(z, self.y[rows])}
-
-        changes = self.design.reduce(prepared, lambda some, more: some | more)
-
-        def times(d: Array) -> Array:
-            def terms(block: Design, rows: slice) -> Array:
-                change = changes[rows.start](block.times(self.columns(d)))
-                return block.transposed_times(self.weighted(change, rows))
-
-            return self.design.sum(terms).T.ravel() / self.total_weight
-
-        return times
-
     def largest_shift(self, theta: Array, d: Array) -> float:
         """Return the most that the step d shifts a row.
 

@@ -52,13 +52,12 @@ def test_the_derivatives_of_a_likelihood(name):
     offset = None if family.shape else rng.normal(size=12)
     y, weights = np.arange(12) % family.classes, rng.uniform(1, 3, 12)
     cost = Likelihood(Dense(rng.normal(size=(12, 2))), family, y, weights, offset)
-    theta, d = rng.normal(size=(2, cost.size)) / 2
+    theta = rng.normal(size=cost.size) / 2
     H = cost.hessian(theta)
     assert_allclose(
         cost.gradient(theta), central_differences(cost.value, theta), atol=1e-8
     )
     assert_allclose(H, central_differences(cost.gradient, theta), atol=1e-8)
-    assert_allclose(cost.hessian_times(theta)(d), H @ d)
 
     p = cost.per_row(theta, lambda z, _: family.probabilities(z))
     expected = sum(

@@ -124,7 +124,7 @@ def test_the_subsample_leads_to_the_least_cost_in_a_few_passes(m, n, shift):
 
 
 def steps_taken(slopes):
-    stop, one = subsample._WhileQuick(0.7e-9, weight=100, patience=8), np.ones(1)
+    stop, one = subsample.WhileQuick(0.7e-9, weight=100, patience=8), np.ones(1)
     verdicts = (stop.is_met(Point(one, 0, -one), one * slope) for slope in slopes)
     return next(k for k, met in enumerate(verdicts) if met)
 

@@ -44,14 +44,18 @@ def test_past_the_limit_rounding_picks_the_estimate_or_an_error(stored, value, r
     assert_close(model, truth.params, truth.stderr)
 
 
-def test_the_point_where_a_chase_stalls_is_refused(monkeypatch, row):
-    """There the column's weight is all but 0, and the row's pull is unseen."""
-    X, y, truth = with_value(row, 1e200)
+@pytest.mark.parametrize("value", [1e60, 1e200])
+def test_the_point_where_a_chase_stalls_is_refused(monkeypatch, row, value):
+    """There the column's weight is all but 0, and the row's pull is unseen.
+
+    At 1e60 that pull is small beside the other rows' terms, which do not cancel either.
+    """
+    X, y, truth = with_value(row, value)
     others = np.delete(np.arange(len(y)), row)
     without = lib.fit(np.delete(X[others], 4, axis=1), y[others]).params
     problem = Problem(LogisticCost(X, y), range(12))
-    assert not is_balanced(problem, np.insert(without, 4, 150 / 1e200))
-    assert is_balanced(problem, truth.params)
+    assert not is_balanced(problem, np.insert(without, 4, 137 / value), 1e-9)
+    assert is_balanced(problem, truth.params, 1e-9)
 
     monkeypatch.setattr(driver, "is_balanced", lambda *_: False)
     with pytest.raises(lib.ConvergenceError):
