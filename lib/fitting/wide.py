@@ -17,12 +17,14 @@ from lib.fitting.scaling import Scaling, scaling
 from lib.fitting.start import discriminant, null_point
 from lib.fitting.subsample import Approach, WhileQuick, descend, subsample
 from lib.objectives import Reparametrised
-from lib.solvers import Point
+from lib.solvers import LBFGS, Point, Wolfe
 
 ROUND_BOWL = 12
 """About the steps that L-BFGS takes if the columns are uncorrelated."""
 NUDGE = 1e-6
 """Over so small a move in each scaled parameter, the Hessian is constant."""
+MEMORY = 5
+"""With a pass hardly longer than θ, more pairs cost more than they save."""
 FIRST_ROUND, LONGER = 20, 1.5
 """The steps before the scales are renewed, and how each round grows on the last."""
 FAINTEST_INTERCEPT = 1e-6
@@ -86,7 +88,7 @@ def _to_the_bound(
     """Descend until the penalty alone proves that the gap is small."""
     aim = MEAN_LOSS if plan.method == "auto" else STUDIED_GAP
     stop = _BoundedGap(aim, 1.0, plan.scaled_patience)
-    rules = *GRADIENT_METHODS.get(plan.method, GRADIENT_METHODS["lbfgs"]), stop
+    rules = *GRADIENT_METHODS.get(plan.method, (LBFGS(MEMORY), Wolfe())), stop
     rows, spent, length = sample.original, 0, FIRST_ROUND
     while True:
         stop.floor(guide.penalty_shares)
