@@ -44,7 +44,7 @@ SUBSAMPLED_WORK = 1.5e7
 """Below this value of rows × (parameters + 25)², Python's overhead is most of a fit."""
 ROWS_FOR_A_PROOF, ROWS_FOR_A_HESSIAN, ROWS_FOR_A_PILOT = 3, 10, 25
 """The rows for each parameter that give a certificate, a good guide, and a start."""
-WIDE = 200
+WIDE = 140
 """With more parameters, a Hessian of all the rows takes as long as many passes."""
 PASSES_A_STEP = 10
 """The least that one of Newton's steps then costs."""
