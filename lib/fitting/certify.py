@@ -6,14 +6,12 @@ more, a finite estimate exists (chapter 10 has the proof). If none shifts by muc
 is it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from lib.arrays import Array, inverse_cholesky
-from lib.design import Design
-from lib.design.coordinates import Coordinates
 from lib.fitting.problem import Problem
 from lib.solvers import Point
 
@@ -21,8 +19,6 @@ SAFE_SHIFT = 0.5
 """Quasi-separated data shift by barely 1, so the test leaves room for rounding."""
 SOUND = 1e-3
 """A step is believed if rounding can have changed it by less than this share."""
-BLUR = 1e-11
-"""A generous share of a sum's terms for what rounding can add to it."""
 
 
 class Tolerance(NamedTuple):
@@ -82,23 +78,3 @@ def certify(problem: Problem, point: Point) -> Certificate:
     shift = problem.likelihood.largest_shift(point.theta, step)
     error = problem.rounding_error(H, factor)
     return Certificate(point, step, factor, shift, error)
-
-
-def is_balanced(problem: Problem, psi: Array, shift: float) -> bool:
-    """Whether the rows' terms in each entry of the gradient cancel, as at a minimum.
-
-    Each row's linear predictor may be off by ``shift``, and by its rounding. The test
-    uses the caller's own columns, so no whitening can deceive it.
-    """
-    theta = problem.coordinates.to_theta(psi)
-    plain = replace(problem, coordinates=Coordinates())
-    likelihood, gradient = plain.likelihood, plain.value_and_gradient(theta)[1]
-    slopes = np.abs(likelihood.slopes(theta)) / likelihood.total_weight
-
-    def allowed(block: Design, rows: slice) -> Array:
-        sizes = block.entrywise(np.abs)
-        doubt = shift + BLUR * (1 + sizes.times(likelihood.columns(np.abs(theta))))
-        return sizes.transposed_times(slopes[rows] * doubt)
-
-    limits = likelihood.design.sum(allowed).T.ravel()
-    return bool((np.abs(gradient) <= limits)[limits > 0].all())

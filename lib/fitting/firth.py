@@ -11,12 +11,12 @@ import numpy as np
 
 from lib.arrays import Array, inverse_cholesky
 from lib.errors import ConvergenceError, DataError
+from lib.fitting.approach import approach
 from lib.fitting.minimise import FullUnlessWorse
 from lib.fitting.multistart import SETTLED, Multistart, has_far_rows
 from lib.fitting.plan import GRADIENT_METHODS, Plan
 from lib.fitting.precondition import focused, precondition
 from lib.fitting.problem import Estimate, Problem
-from lib.fitting.subsample import approach
 from lib.objectives import FirthCost, Reparametrised
 from lib.solvers import Backtracking, DownhillNewton, Point, SmallGradient, minimise
 

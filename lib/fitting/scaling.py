@@ -42,7 +42,8 @@ def scaling(problem: Problem, emphasis: Array | None = None) -> Scaling | None:
     if design.m < design.width and design.filled > CROWDED:
         # Most directions then have the penalty's curvature and no other. L-BFGS deals
         # with all those at once, unless scaling tells them apart.
-        variances *= strengths == 0
+        held = strengths > 0
+        variances[held] = variances[held].sum() / design.m
     # S uncouples the equations, both in the likelihood and in the penalty.
     z = problem.null_predictor.reshape(1, *family.shape)
     curvatures, S = eigh(family.information(z, np.atleast_2d), family.coupling)

@@ -10,12 +10,13 @@ import numpy as np
 
 from lib.arrays import Array, inverse_cholesky
 from lib.errors import ConvergenceError
+from lib.fitting.approach import Approach, WhileQuick, descend
 from lib.fitting.minimise import by_gradients
 from lib.fitting.plan import GRADIENT_METHODS, MEAN_LOSS, MOST_PARAMETERS, Plan
 from lib.fitting.problem import Problem
 from lib.fitting.scaling import Scaling, scaling
 from lib.fitting.start import discriminant, null_point
-from lib.fitting.subsample import Approach, WhileQuick, descend, subsample
+from lib.fitting.subsample import subsample
 from lib.objectives import Reparametrised
 from lib.solvers import LBFGS, Point, Wolfe
 
@@ -74,12 +75,14 @@ def _spread(problem: Problem, guide: Scaling) -> float:
     """Estimate mean(λ²)/mean(λ)² for the eigenvalues λ of the scaled Hessian.
 
     That is 1 for a round bowl, and grows with the columns' correlations. The product of
-    the Hessian with one random vector shows it.
+    the Hessian with one random vector shows it. Directions that no row spans are left
+    out, since the fit never moves along them.
     """
     bowl = Reparametrised(problem, guide.T, null_point(problem))
     u = np.random.default_rng(0).choice([-NUDGE, NUDGE], problem.original.size)
     Hu = bowl.value_and_gradient(u)[1] - bowl.value_and_gradient(0 * u)[1]
-    return float((Hu @ Hu) * (u @ u) / (u @ Hu) ** 2)
+    spanned = min(problem.original.m / problem.original.design.width, 1)
+    return spanned * float((Hu @ Hu) * (u @ u) / (u @ Hu) ** 2)
 
 
 def _to_the_bound(

@@ -9,7 +9,7 @@ import warnings
 from importlib import import_module
 from importlib.metadata import version
 
-PARTS = ["real", "peers", "sparse", "scaling", "features"]
+PARTS = ["real", "peers", "sparse", "wide", "scaling", "features"]
 PARTS += ["terms", "diagnostics", "report", "posterior", "lasso"]
 
 # These would hold OpenBLAS to an old kernel. They must go before NumPy is loaded.

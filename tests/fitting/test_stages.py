@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 from lib.arrays import EPSILON
-from lib.fitting import precondition, subsample
+from lib.fitting import approach, precondition, subsample
 from lib.fitting.certify import Tolerance, certify
 from lib.fitting.driver import estimate
 from lib.fitting.plan import MEAN_LOSS, plan
@@ -114,7 +114,7 @@ def test_every_row_with_a_rare_feature_is_taken():
 )
 def test_the_subsample_leads_to_the_least_cost_in_a_few_passes(m, n, shift):
     large = problem(m, n, shift=shift)
-    near = subsample.approach(large, plan(large, "auto", None, False))
+    near = approach.approach(large, plan(large, "auto", None, False))
     least = estimate(large, plan(large, "newton", None, True)).loss
     assert near.steps <= (4 if n == 8 else 10)
     assert (
@@ -124,7 +124,7 @@ def test_the_subsample_leads_to_the_least_cost_in_a_few_passes(m, n, shift):
 
 
 def steps_taken(slopes):
-    stop, one = subsample.WhileQuick(0.7e-9, weight=100, patience=8), np.ones(1)
+    stop, one = approach.WhileQuick(0.7e-9, weight=100, patience=8), np.ones(1)
     verdicts = (stop.is_met(Point(one, 0, -one), one * slope) for slope in slopes)
     return next(k for k, met in enumerate(verdicts) if met)
 
@@ -143,5 +143,5 @@ def test_one_unsteady_step_lowers_the_aim_by_the_sampling_weight():
 def test_a_pilot_takes_the_step_that_it_has_paid_for():
     pilot = problem(2000, 3)
     best = estimate(pilot, plan(pilot, "newton", None, True)).psi
-    psi, _ = subsample._fit_roughly(pilot, best + 0.01, pilot)
+    psi, _ = approach._fit_roughly(pilot, best + 0.01, pilot)
     assert np.abs(psi - best).max() < 1e-3

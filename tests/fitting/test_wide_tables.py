@@ -51,9 +51,11 @@ def test_uncorrelated_columns_in_any_units_need_one_small_hessian(formed, m, opt
     assert_matches_plain_newton(X, y, **options)
 
 
-@pytest.mark.parametrize(("m", "hessians"), [(150, []), (1000, []), (12_000, [1203])])
+@pytest.mark.parametrize(
+    ("m", "hessians"), [(40, []), (150, []), (1000, []), (12_000, [1203])]
+)
 def test_a_penalty_takes_the_place_of_a_hessian_that_would_be_dear(formed, m, hessians):
-    X, y, _ = table(0, m, 400 if m > 1000 else 600)
+    X, y, _ = table(0, m, 400 if m > 1000 else 500)
     lib.fit(X, y, covariance=False, l2=30)
     assert formed == hessians
     assert_matches_plain_newton(X, y, l2=30)

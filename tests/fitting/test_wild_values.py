@@ -1,12 +1,16 @@
 """One huge value, in a row that lies on its own side. The estimate is the others'."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 import lib
-from lib.fitting import driver
-from lib.fitting.certify import is_balanced
+from lib.fitting import flat
+from lib.fitting.driver import estimate
+from lib.fitting.flat import is_balanced
+from lib.fitting.plan import plan
 from lib.fitting.problem import Problem
 from lib.objectives import LogisticCost
 from tests.design.test_compressed import dummies
@@ -27,8 +31,7 @@ def with_value(row, value):
 
 
 @stored_both_ways
-def test_a_fill_value_fits_and_passes_the_test_of_balance(monkeypatch, stored, row):
-    monkeypatch.setattr(driver, "LONG_CHASE", 0)
+def test_a_fill_value_fits_and_passes_the_test_of_balance(stored, row):
     X, y, truth = with_value(row, 1e37)
     assert_close(lib.fit(stored(X), y), truth.params, truth.stderr)
 
@@ -57,6 +60,22 @@ def test_the_point_where_a_chase_stalls_is_refused(monkeypatch, row, value):
     assert not is_balanced(problem, np.insert(without, 4, 137 / value), 1e-9)
     assert is_balanced(problem, truth.params, 1e-9)
 
-    monkeypatch.setattr(driver, "is_balanced", lambda *_: False)
+    monkeypatch.setattr(flat, "is_balanced", lambda *_: False)
     with pytest.raises(lib.ConvergenceError):
         lib.fit(X, y)
+
+
+def test_the_rounding_of_huge_weights_is_not_taken_for_a_stall(row):
+    """Two columns all but agree. Their rounding reaches rows in which both are 0."""
+    for seed in range(10 * row, 10 * row + 10):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(300, 12)) * (rng.random((300, 12)) < 0.1)
+        y = X.sum(axis=1) / 2 + rng.logistic(size=300) > 0
+        X[:, 1] *= X[:, 0] != 0
+        X[:, 1] += X[:, 0] ** 2
+        close = X.copy()
+        close[:, 1] = X[:, 0] + 1e-11 * X[:, 1]
+        problem = Problem(LogisticCost(close, y), range(12))
+        found = estimate(problem, plan(problem, "newton", None, True))
+        whitened = replace(problem, coordinates=found.coordinates)
+        assert is_balanced(whitened, found.psi, 0.0)

@@ -49,7 +49,7 @@ MODULES = {
     },
     **{
         f"lib/fitting/{name}.py": STAGES
-        for name in ("precondition", "subsample", "certify")
+        for name in ("precondition", "subsample", "approach", "certify")
     },
     **{
         f"lib/{name}.py": EXISTENCE
