@@ -42,12 +42,13 @@ def run(seed):
     leads = []
     for name, X, y in workloads(seed):
         ours, peers = race(X, y, SOLVERS)
-        leads.append(min(peers) / ours)
+        lead = min(peers) / ours
+        leads += [lead] if np.isfinite(lead) else []
         row(
             f"{name}, {X.shape[0]:,} × {X.shape[1]:,}",
             str(len(np.unique(y))),
             *("–" if np.isinf(time) else ms(time) for time in peers),
             ms(ours),
-            f"**{leads[-1]:.1f}**",
+            f"**{lead:.1f}**" if np.isfinite(lead) else "–",
         )
     print_mean(leads)
