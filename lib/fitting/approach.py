@@ -13,7 +13,7 @@ from lib.arrays import Array, inverse_cholesky
 from lib.errors import CollinearityError
 from lib.fitting.certify import SAFE_SHIFT, Tolerance, certify
 from lib.fitting.minimise import by_gradients
-from lib.fitting.plan import MEAN_LOSS, Plan
+from lib.fitting.plan import ENOUGH, MEAN_LOSS, Plan
 from lib.fitting.precondition import precondition
 from lib.fitting.problem import Estimate, Problem
 from lib.fitting.start import discriminant
@@ -93,8 +93,11 @@ def descend(
     ``weight`` is the sample's largest. ``patience`` is the cost, in passes, of the
     route that would take over.
     """
-    if plan.covariance:  # so that one Hessian both certifies and gives standard errors
-        stop = WhileQuick((plan.tolerance.shift / USUAL_SHIFT) ** 2, 1, patience)
+    if plan.covariance:
+        # Go so far that one Hessian both certifies and gives standard errors. On a
+        # narrow table, a second Hessian buys EXACT more cheaply than passes would.
+        shift = (plan.tolerance if plan.wide else ENOUGH).shift
+        stop = WhileQuick((shift / USUAL_SHIFT) ** 2, 1, patience)
     else:
         stop = WhileQuick(MEAN_LOSS / 2, weight, patience)
     rules, budget = (LBFGS(), Wolfe(max_trials=8)), plan.max_iter * plan.stride
