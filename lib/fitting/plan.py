@@ -111,7 +111,9 @@ def plan(problem: Problem, method: str, max_iter: int | None, covariance: bool) 
     if wide:
         rows = min(rows, m // 2) if ROWS_FOR_A_PROOF * size <= m / 2 else m
     pilot = rows >= ROWS_FOR_A_PILOT * size
-    patience = NEWTON_PASSES + (1 if wide else 3) * _hessian_passes(likelihood, m)
+    # To give up the guide costs a wide table one Hessian, and a narrow one about three.
+    hessians = _hessian_passes(likelihood, m) if wide else 3 * size / BLAS_GAIN
+    patience = NEWTON_PASSES + hessians
     route = Plan(method, steps, tolerance, covariance, rows, pilot, patience, wide)
     if not wide or pilot or covariance or not (hessian_free or m > size):
         return route
