@@ -22,7 +22,7 @@ def softmax(z: ArrayLike) -> Array:
 def softmax_loss_and_slope(z: Array, y: Array) -> tuple[Array, Array]:
     """Return ln Σ exp(z) − z[y] for each column, and its gradient p − onehot(y)."""
     powers = np.subtract(z, z.max(axis=0), order="C", dtype=float)
-    flat, own = powers.ravel(), np.arange(len(y)) + np.intp(len(y)) * y
+    flat, own = powers.ravel(), np.arange(len(y)) + len(y) * np.asarray(y, np.intp)
     shifted = flat[own]
     np.exp(powers, out=powers)
     # Summing the other classes apart keeps the digits of a tiny loss or residual.

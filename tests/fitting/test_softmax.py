@@ -163,3 +163,10 @@ def test_the_fast_path_matches_plain_newton(rare):
     assert_close(lib.fit_softmax(rows, labels), plain.params, plain.stderr, 2e-5)
     quick = lib.fit_softmax(rows, labels, covariance=False)
     assert_allclose(quick.log_likelihood, plain.log_likelihood, atol=3e-5, rtol=0)
+
+
+@pytest.mark.parametrize("labels", [[1, 0], np.uint64([1, 0]), np.int8([1, 0])])
+def test_the_loss_takes_labels_of_any_whole_type(labels):
+    z = np.log([[1.0, 2.0], [1.0, 3.0], [2.0, 5.0]])
+    loss, _ = softmax_loss_and_slope(z, labels)
+    np.testing.assert_allclose(loss, np.log([4, 5]))
